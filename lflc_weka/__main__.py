@@ -1,0 +1,3 @@
+from lflc_weka.cli.launch import launch
+
+launch()

@@ -1,0 +1,1 @@
+"""Files in and out, and the data set type."""

@@ -1,0 +1,60 @@
+"""Operations that treat dense and sparse matrices alike."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any
+"""A two-dimensional NumPy array or a SciPy CSR matrix."""
+
+
+def to_dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)
+
+
+def is_mostly_zero(X: Matrix, below: float = 0.2) -> bool:
+    filled = np.count_nonzero(X.data if sparse.issparse(X) else X)
+    return bool(filled < below * X.shape[0] * X.shape[1])
+
+
+def join_columns(parts: Sequence[Matrix]) -> Matrix:
+    """Put matrices side by side. The result is sparse if the first is."""
+    parts = [parts[0], *(part for part in parts[1:] if part.shape[1])]
+    if len(parts) == 1:
+        return parts[0]
+    if sparse.issparse(parts[0]):
+        return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
+    return np.hstack(parts)
+
+
+def join_rows(parts: Sequence[Matrix]) -> Matrix:
+    if len(parts) == 1:
+        return parts[0]
+    if any(map(sparse.issparse, parts)):
+        return sparse.vstack([sparse.csr_matrix(part) for part in parts], format="csr")
+    return np.vstack(parts)
+
+
+def squared_norms(X: Matrix) -> Array:
+    if sparse.issparse(X):
+        return np.asarray(X.power(2).sum(axis=1)).ravel()
+    return np.einsum("ij,ij->i", X, X)
+
+
+def column_means(X: Matrix) -> Array:
+    return np.asarray(X.mean(axis=0)).ravel()
+
+
+def unit_rows(X: Matrix) -> Matrix:
+    """Scale each row to length 1; rows of zeros stay."""
+    lengths = np.sqrt(squared_norms(X))
+    lengths[lengths == 0] = 1
+    return sparse.csr_matrix(sparse.diags(1 / lengths) @ X) if sparse.issparse(X) else X / lengths[:, None]
+
+
+def byte_size(X: Matrix) -> int:
+    return int(12 * X.nnz if sparse.issparse(X) else X.nbytes)

@@ -1,0 +1,79 @@
+"""Write files whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from lflc_weka.errors import file_error
+
+PARTIAL_SUFFIX = ".partial"
+
+_unfinished: set[Path] = set()
+
+
+@contextmanager
+def _staged(path: Path) -> Iterator[Path]:
+    target = path.resolve()
+    staging = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+    _unfinished.add(staging)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield staging
+        os.replace(staging, target)
+    except OSError as error:
+        raise file_error(path, None, f"cannot be written: {error.strerror or error}") from error
+    finally:
+        _remove(staging)
+        _unfinished.discard(staging)
+
+
+@contextmanager
+def atomic_file(path: Path, binary: bool = False) -> Iterator[IO[Any]]:
+    """Open a file that takes the place of ``path`` only once it is complete and on disk."""
+    options: dict[str, Any] = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8", "newline": ""}
+    if path.exists() and not path.is_file() and not path.is_dir():
+        # A pipe or a device is written to, never replaced.
+        with open(path, **options) as stream:
+            yield stream
+        return
+    with _staged(path) as staging, open(staging, **options) as stream:
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_file(path) as stream:
+        stream.write(text)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Give a folder to fill, which then takes the place of ``path``. That must be new or empty."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise file_error(path, None, "already exists and is not an empty folder; choose another, or remove it")
+    with _staged(path) as staging:
+        staging.mkdir()
+        yield staging
+
+
+def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
+    if output.exists() and any(source and source.exists() and output.samefile(source) for source in inputs):
+        raise file_error(output, None, "is an input of this command and will not be overwritten; choose another output")
+
+
+def discard_unfinished() -> None:
+    """Remove what is being written, for a process about to exit without unwinding."""
+    for staging in list(_unfinished):
+        _remove(staging)
+
+
+def _remove(staging: Path) -> None:
+    if os.path.isdir(staging):
+        shutil.rmtree(staging, ignore_errors=True)
+    elif os.path.exists(staging):
+        staging.unlink(missing_ok=True)

@@ -1,0 +1,52 @@
+"""A file's columns and rows as they stand, before any is called a label or a feature."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.errors import excerpt, file_error
+from lflc_weka.records import stored
+
+MAX_COLUMNS = 2_000_000
+MAX_ROWS = 10_000_000
+MAX_CELLS = 500_000_000
+BLOCK_ROWS = 4096
+BLOCK_CELLS = 2_000_000
+
+
+@stored("attribute")
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    kind: Literal["numeric", "nominal", "date", "string"] = "numeric"
+    values: tuple[str, ...] = ()
+
+
+@dataclass
+class Block:
+    """Consecutive rows. A nominal value is its index, a string its index in ``strings``, a missing value NaN."""
+
+    values: Matrix
+    strings: list[str]
+    lines: Array
+    weights: Array
+
+
+@dataclass
+class Table:
+    path: Path
+    relation: str
+    attributes: list[Attribute]
+    blocks: Iterator[Block]
+
+
+def check_names(path: Path, names: Sequence[str], lines: Sequence[int]) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise file_error(path, lines[MAX_COLUMNS], f"more columns than the limit of {MAX_COLUMNS:,}")
+    seen = set()
+    for name, line in zip(names, lines):
+        if name in seen:
+            raise file_error(path, line, f"two columns are called {excerpt(name)}")
+        seen.add(name)
