@@ -1,0 +1,1 @@
+"""The JVM, and the only code that touches Weka."""

@@ -1,0 +1,1 @@
+"""The linear SVM solver and its calibration."""

@@ -1,0 +1,74 @@
+package lflc.baseline;
+
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import mulan.classifier.MultiLabelLearner;
+import mulan.classifier.MultiLabelOutput;
+import mulan.classifier.lazy.MLkNN;
+import mulan.classifier.meta.RAkEL;
+import mulan.classifier.transformation.BinaryRelevance;
+import mulan.classifier.transformation.CalibratedLabelRanking;
+import mulan.classifier.transformation.ClassifierChain;
+import mulan.classifier.transformation.LabelPowerset;
+import mulan.data.LabelNodeImpl;
+import mulan.data.LabelsMetaDataImpl;
+import mulan.data.MultiLabelInstances;
+import weka.classifiers.AbstractClassifier;
+import weka.classifiers.Classifier;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.Utils;
+
+final class MulanBaseline extends Baseline {
+  private static final long serialVersionUID = 1L;
+
+  private final MultiLabelLearner learner;
+
+  MulanBaseline(String name, String baseCommandLine, int labels) throws Exception {
+    String[] words = Utils.splitOptions(baseCommandLine);
+    learner = create(name, AbstractClassifier.forName(words[0], Arrays.copyOfRange(words, 1, words.length)), labels);
+  }
+
+  private static MultiLabelLearner create(String name, Classifier base, long labels) {
+    switch (name) {
+      case "br":
+        return new BinaryRelevance(base);
+      case "cc":
+        return new ClassifierChain(base);
+      case "clr":
+        return new CalibratedLabelRanking(base);
+      case "lp":
+        return new LabelPowerset(base);
+      case "rakel":
+        return new RAkEL(new LabelPowerset(base), (int) Math.min(2 * labels, labels * (labels - 1) * (labels - 2) / 6), 3);
+      default:
+        return new MLkNN(10, 1.0);
+    }
+  }
+
+  @Override
+  int[][] train(Instances rows, int labels) throws Exception {
+    LabelsMetaDataImpl names = new LabelsMetaDataImpl();
+    for (int label = 0; label < labels; label++) {
+      names.addRootNode(new LabelNodeImpl(rows.attribute(label).name()));
+    }
+    learner.build(new MultiLabelInstances(rows, names));
+    if (!(learner instanceof RAkEL)) {
+      return new int[0][];
+    }
+    // MULAN has no accessor for the subsets, and the cross-check needs the same ones.
+    Field subsets = RAkEL.class.getDeclaredField("classIndicesPerSubset");
+    subsets.setAccessible(true);
+    return (int[][]) subsets.get(learner);
+  }
+
+  @Override
+  double[] predict(Instance row, int labels) throws Exception {
+    MultiLabelOutput output = learner.makePrediction(row);
+    double[] result = Arrays.copyOf(output.getConfidences(), 2 * labels);
+    for (int label = 0; label < labels; label++) {
+      result[labels + label] = output.getBipartition()[label] ? 1 : 0;
+    }
+    return result;
+  }
+}
