@@ -1,0 +1,1 @@
+"""Measures, splits and statistical tests."""

@@ -1,0 +1,48 @@
+"""Train a recipe on one split, and measure it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from lflc_weka.data.dataset import Dataset
+from lflc_weka.evaluation.measures import Measured, measure
+from lflc_weka.evaluation.recipe import Recipe
+from lflc_weka.evaluation.splits import Protocol, Split
+
+
+class Trial(NamedTuple):
+    measured: Measured
+    fit_seconds: float
+    predict_seconds: float
+    tuned: dict[str, Any]
+
+
+def run_trial(
+    recipe: Recipe, data: Dataset, split: Split, names: Iterable[str], convention: str, seed: int, n_jobs: int
+) -> Trial:
+    start = perf_counter()
+    learner = recipe.fit(data.take(split.train), seed, n_jobs)
+    fitted = perf_counter()
+    scores, probabilities, labels = learner.predict_all(data.X[split.test])
+    predicted = perf_counter()
+    measured = measure(
+        data.Y[split.test], scores, labels, probabilities=probabilities, names=names, convention=convention
+    )
+    return Trial(measured, fitted - start, predicted - fitted, {name: getattr(learner, name) for name in recipe.tune})
+
+
+def run_trials(
+    recipe: Recipe,
+    data: Dataset,
+    protocol: Protocol,
+    names: Sequence[str],
+    convention: str,
+    n_jobs: int,
+    report: Callable[[int, int, str], None],
+) -> list[Trial]:
+    trials = []
+    report(0, len(protocol), "")
+    for split in protocol.splits(data.Y):
+        trials.append(run_trial(recipe, data, split, names, convention, protocol.seed, n_jobs))
+        report(len(trials), len(protocol), "")
+    return trials

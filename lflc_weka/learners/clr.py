@@ -1,0 +1,41 @@
+"""Calibrated label ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lflc_weka.data.matrices import Matrix
+from lflc_weka.features import IdentityMap
+from lflc_weka.learners.base import Prediction, Training
+from lflc_weka.learners.base_learners import BaseLearnerUser
+from lflc_weka.learners.network import Network, fit_network
+from lflc_weka.learners.pairs import Pairs, fit_pairs
+from lflc_weka.records import stored
+
+
+@stored("clr-model")
+@dataclass(frozen=True)
+class CLRModel:
+    pairs: Pairs
+    relevance: Network
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
+        relevant = self.relevance.predict(X, n_jobs).labels
+        votes, virtual_votes = self.pairs.votes(X, n_jobs) + relevant, (~relevant).sum(axis=1, keepdims=True)
+        shares = votes / votes.shape[1]
+        return Prediction(shares, shares, votes >= virtual_votes)
+
+
+@stored("clr")
+class CLR(BaseLearnerUser):
+    """Calibrated label ranking: votes between label pairs, with a virtual label as the threshold."""
+
+    citation = (
+        "Fürnkranz, Hüllermeier, Loza Mencía and Brinker, Multilabel classification via calibrated label ranking, "
+        "Machine Learning 73, 2008"
+    )
+
+    def _learn(self, training: Training) -> CLRModel:
+        base, independent = self._base_learner(training.seed), np.full((1, training.Y.shape[1]), -1)
+        pairs = fit_pairs(training, training.Y, base, self.n_jobs)
+        return CLRModel(pairs, fit_network(training, IdentityMap(), independent, base, self.n_jobs, hard=True))

@@ -1,0 +1,81 @@
+"""A learner from the user's own MEKA or MULAN. It runs in a JVM of its own, with the Weka that it came with."""
+
+import json
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lflc_weka.bridge.classifier import nominal_codes
+from lflc_weka.bridge.hosts import PLUGIN_JAR, host_classpath, java_command
+from lflc_weka.data.matrices import Array, Matrix, join_columns
+from lflc_weka.data.scaling import Groups
+from lflc_weka.data.table import Attribute
+from lflc_weka.data.writers import write_arff_matrix
+from lflc_weka.errors import LflcError
+from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
+
+MULAN_LEARNERS = ("br", "cc", "clr", "lp", "rakel", "mlknn")
+STOCK_SMO = "weka.classifiers.functions.SMO"
+
+
+def is_java_learner(name: str) -> bool:
+    return name.startswith(("meka.", "mulan:"))
+
+
+def _run(classpath: str | None, arguments: list[str], X: Matrix, Y: Array, nominal: Groups, model: bytes) -> Any:
+    codes, counts = nominal_codes(X, nominal)
+    attributes = [Attribute(f"y{i}", "nominal", ("0", "1")) for i in range(Y.shape[1])]
+    attributes += [
+        Attribute(f"x{i}", "nominal", tuple(map(str, range(count)))) if count else Attribute(f"x{i}")
+        for i, count in enumerate(counts)
+    ]
+    table = join_columns([sparse.csr_matrix(Y, dtype=float) if sparse.issparse(X) else Y.astype(float), codes])
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with open(folder / "rows.arff", "w", encoding="utf-8") as stream:
+            write_arff_matrix(stream, f"rows: -C {Y.shape[1]}", attributes, table)
+        (folder / "model").write_bytes(model)
+        command = java_command([str(PLUGIN_JAR), *host_classpath(classpath)], "lflc.baseline.Baseline")
+        done = subprocess.run([*command, name, *arguments], capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise LflcError(f"The Java learner failed: {done.stderr.strip()[-1000:]}")
+        return json.loads((folder / "reply.json").read_text()), (folder / "model").read_bytes()
+
+
+@dataclass(frozen=True)
+class JavaModel:
+    """``subsets`` are the ones that MULAN's RAkEL drew."""
+
+    classpath: str | None
+    serialised: bytes
+    labels: int
+    nominal: Groups
+    subsets: list[list[int]]
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
+        blank = np.zeros((X.shape[0], self.labels))
+        reply = np.array(_run(self.classpath, ["predict"], X, blank, self.nominal, self.serialised)[0])
+        confidences, decisions = np.hsplit(reply, 2)
+        return Prediction(confidences, confidences, decisions > 0)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class JavaLearner(MultiLabelLearner):
+    """``command`` is a MEKA classifier's command line, or ``mulan:NAME`` with the Weka classifier ``base``."""
+
+    command: str = "mulan:br"
+    base: str = STOCK_SMO
+    classpath: str | None = None
+    scale: str = "none"
+
+    def _learn(self, training: Training) -> JavaModel:
+        if self.command.startswith("mulan:") and self.command[6:] not in MULAN_LEARNERS:
+            raise LflcError(f"After mulan: must come one of {', '.join(MULAN_LEARNERS)}")
+        X, Y, nominal, _ = training
+        subsets, model = _run(self.classpath, ["train", self.command, self.base], X, Y, nominal, b"")
+        return JavaModel(self.classpath, model, Y.shape[1], nominal, subsets)

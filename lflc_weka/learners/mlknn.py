@@ -1,0 +1,62 @@
+"""ML-kNN."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.features.neighbours import nearest_neighbours
+from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
+from lflc_weka.records import stored
+
+
+def _weighted(X: Matrix, weights: Array) -> Matrix:
+    return sparse.csr_matrix(X @ sparse.diags(weights)) if sparse.issparse(X) else X * weights
+
+
+def _neighbour_counts(train: Matrix, Y: Array, queries: Matrix | None, k: int, n_jobs: int | None) -> Array:
+    counts = np.zeros(((train if queries is None else queries).shape[0], Y.shape[1]), np.int32)
+    for neighbours in nearest_neighbours(train, queries, k, n_jobs).T if k else ():
+        counts += Y[neighbours]
+    return counts
+
+
+@stored("mlknn-model")
+@dataclass(frozen=True)
+class MLkNNModel:
+    """``log_odds[c, label]`` is the posterior when c of the neighbours have the label."""
+
+    weights: Array
+    rows: Matrix
+    labels: Array
+    log_odds: Array
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
+        counts = _neighbour_counts(self.rows, self.labels, _weighted(X, self.weights), len(self.log_odds) - 1, n_jobs)
+        return Prediction.from_log_odds(np.take_along_axis(self.log_odds, counts, axis=0))
+
+
+@stored("mlknn")
+@dataclass(kw_only=True, eq=False, repr=False)
+class MLkNN(MultiLabelLearner):
+    """ML-kNN: each label's posterior, given how many of the nearest neighbours have it."""
+
+    n_neighbours: int = 10
+    smoothing: float = 1.0
+
+    citation = "Zhang and Zhou, ML-KNN: a lazy learning approach to multi-label learning, Pattern Recognition 40, 2007"
+
+    def _learn(self, training: Training) -> MLkNNModel:
+        Y, weights = training.Y, np.ones(training.X.shape[1])
+        for group in training.nominal:
+            # A mismatch of one-hot columns differs in two of them, and must count as 1.
+            weights[list(group)] = 0.5**0.5 if len(group) > 1 else 1
+        rows, k = _weighted(training.X, weights), min(self.n_neighbours, len(Y) - 1)
+        counts = _neighbour_counts(rows, Y, None, k, self.n_jobs)
+
+        def joint(side: Array) -> Array:
+            tallies = self.smoothing + np.array([((counts == c) & side).sum(axis=0) for c in range(k + 1)])
+            return (self.smoothing + side.sum(axis=0)) * tallies / tallies.sum(axis=0)
+
+        return MLkNNModel(weights, rows, Y, np.log(joint(Y) / joint(~Y)))

@@ -1,0 +1,5 @@
+from lflc_weka.learners.label_specific import LIFT
+
+
+class LFLCPlus(LIFT):
+    pass

@@ -1,0 +1,127 @@
+"""Label powerset, and RAkEL's ensemble of small powersets."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.errors import LflcError
+from lflc_weka.features.base import generator
+from lflc_weka.learners.base import Prediction, Training
+from lflc_weka.learners.base_learners import Base, BaseLearnerUser, ForeignBase
+from lflc_weka.learners.binary import Foreign
+from lflc_weka.learners.pairs import Pairs, fit_pairs
+from lflc_weka.parallel import thread_map
+from lflc_weka.records import stored
+
+
+@stored("powerset")
+@dataclass(frozen=True)
+class Powerset:
+    """A multi-class classifier whose classes are the rows of ``label_sets``. Ties go to the set with more ``rows``."""
+
+    label_sets: Array
+    rows: Array
+    classifier: Pairs | Foreign
+
+    def support(self, X: Matrix, n_jobs: int | None) -> Array:
+        return (
+            self.classifier.votes(X, n_jobs) if isinstance(self.classifier, Pairs) else self.classifier.class_scores(X)
+        )
+
+    def winners(self, support: Array) -> Array:
+        return self.label_sets[np.where(support == support.max(axis=1, keepdims=True), self.rows, -1).argmax(axis=1)]
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
+        """A label's score compares the best set that has it with the best set that lacks it."""
+        support = self.support(X, n_jobs) + (len(self.label_sets) == 1)
+        leads = [
+            support[:, has].max(axis=1, initial=0) - support[:, ~has].max(axis=1, initial=0)
+            for has in self.label_sets.T
+        ]
+        scores = 0.5 + np.column_stack(leads) / np.maximum(2 * support.max(axis=1, keepdims=True), 1e-300)
+        return Prediction(scores, scores, self.winners(support))
+
+
+def fit_powerset(training: Training, Y: Array, base: Base, n_jobs: int | None) -> Powerset:
+    label_sets, classes, rows = distinct_label_sets(Y)
+    if isinstance(base, ForeignBase) and len(label_sets) > 1:
+        return Powerset(label_sets, rows, base.fit_classes(training.X, classes, training.nominal))
+    return Powerset(label_sets, rows, fit_pairs(training, classes[:, None] == np.arange(len(label_sets)), base, n_jobs))
+
+
+def distinct_label_sets(Y: Array) -> tuple[Array, Array, Array]:
+    packed = np.ascontiguousarray(np.packbits(Y, axis=1))
+    keys = packed.view(f"S{packed.shape[1]}").ravel()
+    _, first, classes, rows = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    return Y[first], classes, rows
+
+
+@stored("lp")
+@dataclass(kw_only=True, eq=False, repr=False)
+class LP(BaseLearnerUser):
+    """Label powerset: one class for each label set seen in training."""
+
+    max_label_sets: int = 500
+
+    citation = "Tsoumakas and Katakis, Multi-label classification: an overview, IJDWM 3, 2007"
+
+    def _learn(self, training: Training) -> Powerset:
+        if (count := len(distinct_label_sets(training.Y)[0])) > self.max_label_sets:
+            raise LflcError(
+                f"The training rows have {count:,} label sets, past the limit of {self.max_label_sets:,}, and label "
+                "powerset fits a classifier for every two. Use rakel, or raise -p max_label_sets"
+            )
+        return fit_powerset(training, training.Y, self._base_learner(training.seed), self.n_jobs)
+
+
+@stored("rakel-model")
+@dataclass(frozen=True)
+class RAkELModel:
+    labels: int
+    subsets: list[list[int]]
+    members: list[Powerset]
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
+        votes, asked = np.zeros((X.shape[0], self.labels)), np.zeros(self.labels)
+        winners = thread_map(lambda member: member.winners(member.support(X, 1)), self.members, n_jobs)
+        for subset, chosen in zip(self.subsets, winners):
+            votes[:, subset] += chosen
+            asked[subset] += 1
+        shares = votes / np.maximum(asked, 1)
+        return Prediction(shares, shares, shares >= 0.5)
+
+
+@stored("rakel")
+@dataclass(kw_only=True, eq=False, repr=False)
+class RAkEL(BaseLearnerUser):
+    """Random k-labelsets: label powerset on small random subsets of the labels, which then vote."""
+
+    subset_size: int = 3
+    n_subsets: int | None = None
+    subsets: list[list[int]] | None = None
+
+    citation = "Tsoumakas, Katakis and Vlahavas, Random k-labelsets for multilabel classification, IEEE TKDE 23, 2011"
+
+    def _learn(self, training: Training) -> RAkELModel:
+        q, base = training.Y.shape[1], self._base_learner(training.seed)
+        subsets = (
+            self._draw(q, training.seed) if self.subsets is None else [sorted(set(map(int, s))) for s in self.subsets]
+        )
+        if not subsets or max(map(max, subsets)) >= q:
+            raise LflcError(f"subsets must hold label indices from 0 to {q - 1}")
+        members = thread_map(
+            lambda subset: fit_powerset(training, training.Y[:, subset], base, 1), subsets, self.n_jobs
+        )
+        return RAkELModel(q, subsets, members)
+
+    def _draw(self, q: int, seed: int) -> list[list[int]]:
+        size, rng = min(self.subset_size, q), generator(seed)
+        if (wanted := self.n_subsets or 2 * q) >= comb(q, size):
+            return [list(subset) for subset in combinations(range(q), size)]
+        drawn: dict[tuple[int, ...], None] = {}
+        while len(drawn) < wanted:
+            drawn[tuple(sorted(rng.choice(q, size, replace=False).tolist()))] = None
+        return [list(subset) for subset in drawn]
