@@ -1,0 +1,1 @@
+"""The `lflc` command: parse, call, print."""

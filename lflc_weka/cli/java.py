@@ -1,0 +1,134 @@
+"""`lflc crosscheck`, `lflc plugin` and `lflc doctor`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lflc_weka.cli import options
+from lflc_weka.cli.progress import progress
+
+weka_home = click.option(
+    "--weka-home", type=options.NEW_FOLDER, help="Weka's home. By default WEKA_HOME or ~/wekafiles."
+)
+
+
+@click.command()
+@click.argument("path", metavar="DATA", type=options.FILE)
+@click.option("--folds", type=click.IntRange(2), default=3, help="MULAN's own folds.")
+@options.hosts
+@options.seed
+@options.jobs
+@options.reading
+@options.form("table", "json")
+@click.pass_context
+def crosscheck(context: click.Context, path: Path, folds: int, form: str, **given: Any) -> None:
+    """Check our learners against the Java ones.
+
+    Stock Weka is always checked, and MEKA and MULAN if you say where they are. A check fails, and the exit status is
+    1, if a row's scores differ by more than the tolerance for a reason other than a tie or a known fault of MULAN.
+    """
+    options.warm_up_java(given)
+    from lflc_weka.evaluation.measures import mean_and_std
+    from lflc_weka.evaluation.splits import Protocol
+    from lflc_weka.experiments import crosscheck as checking
+    from lflc_weka.experiments.store import json_ready
+    from lflc_weka.reports.document import Table, number
+    from lflc_weka.reports.terminal import print_table
+
+    data, classpath = (
+        options.training_data(path, given["xml"], given["labels"], given["identifiers"]),
+        options.classpath(given),
+    )
+    splits = list(Protocol(folds, splitter="mulan", seed=given["seed"]).splits(data.Y))
+    pending, checks = checking.crosscheck(data, splits, classpath, given["seed"], given["jobs"] or -1), []
+    with progress("Checks") as report:
+        for run in pending:
+            checks.append(run())
+            report(len(checks), len(pending), checks[-1].name)
+    if form == "json":
+        click.echo(json.dumps(json_ready([asdict(check) | {"verdict": check.verdict} for check in checks]), indent=2))
+    else:
+        header = [
+            "Ours / Java",
+            "Verdict",
+            "Figure",
+            "Ours",
+            "Java",
+            "Rows",
+            "Explained",
+            "Unexplained",
+            "Largest",
+            "Tolerance",
+        ]
+        rows = [
+            [
+                *(c.name, c.verdict, c.figure, *(number(mean_and_std(figures)[0], 4) for figures in (c.ours, c.java))),
+                *(str(c.compared), str(c.explained), str(c.unexplained), f"{c.largest:.1e}", f"{c.tolerance:.0e}"),
+            ]
+            for c in checks
+        ]
+        print_table(
+            Table(
+                f"{data.name}, {folds} folds: rows that differ, and the largest unexplained difference", header, rows, 3
+            )
+        )
+        click.echo("".join(f"\n{check.name}: {check.note}" for check in checks if check.note))
+    if not classpath:
+        click.echo("To check against MEKA and MULAN too, give --meka-home or --classpath.", err=True)
+    context.exit(int(any(check.verdict == "FAIL" for check in checks)))
+
+
+@click.group()
+def plugin() -> None:
+    """Build or install the Weka, MEKA and MULAN plugin.
+
+    Both record the Python that runs this command.
+    """
+
+
+@plugin.command()
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=options.NEW_FILE,
+    help="FILE.zip for a Weka package, or FILE.jar for a class path.",
+)
+def build(output: Path) -> None:
+    """Write the plugin to a file."""
+    from lflc_weka.plugin import package
+
+    package.build(output)
+    click.echo(f"Wrote {output}", err=True)
+
+
+@plugin.command()
+@weka_home
+@options.meka_home
+def install(weka_home: Path | None, meka_home: Path | None) -> None:
+    """Install the plugin for Weka, and in a MEKA folder if one is given."""
+    from lflc_weka.plugin import package
+
+    for path in package.install(weka_home, meka_home):
+        click.echo(f"Wrote {path}", err=True)
+
+
+@click.command()
+@weka_home
+@options.hosts
+@click.pass_context
+def doctor(context: click.Context, weka_home: Path | None, **given: Any) -> None:
+    """Say what was found, and what is missing.
+
+    The exit status is 1 if something that the default learner needs is missing.
+    """
+    from lflc_weka.plugin.doctor import examine
+
+    findings = list(examine(weka_home, options.classpath(given)))
+    for finding in findings:
+        state = "found" if finding.found else "MISSING" if finding.required else "optional"
+        click.echo(f"{finding.subject:<10}{state:<10}{finding.detail}")
+    context.exit(int(any(finding.required and not finding.found for finding in findings)))

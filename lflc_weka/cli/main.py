@@ -1,0 +1,46 @@
+"""The group of commands. Each imports what it needs when it runs, which keeps `lflc --help` quick."""
+
+from typing import Any
+
+import click
+
+from lflc_weka import __version__
+from lflc_weka.cli import data, evaluate, experiment, java, model, report
+from lflc_weka.errors import LflcError
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except LflcError as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "Out of memory. Try -p max_centres=N, -p top_features=SHARE or fewer --jobs."
+            ) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="lflc-weka")
+def main() -> None:
+    """Multi-label learning with label-specific features, on MULAN, MEKA and CSV files.
+
+    Start with: lflc evaluate DATA.arff
+    """
+
+
+for command in (
+    *(data.info, data.fetch, evaluate.evaluate, evaluate.algorithms),
+    *(model.train, model.predict, model.transform, model.explain),
+    *(experiment.experiment, experiment.reproduce, report.report),
+    *(java.crosscheck, java.plugin, java.doctor),
+):
+    main.add_command(command)

@@ -1,0 +1,1 @@
+"""Grids of runs, their stored results, the published figures and the cross-check."""

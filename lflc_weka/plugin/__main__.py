@@ -1,0 +1,20 @@
+"""The worker process that the Java plugins start."""
+
+from lflc_weka.plugin.pipe import Pipe
+from lflc_weka.startup import prepare_process
+
+
+def serve() -> None:
+    prepare_process()
+    pipe = Pipe()
+    from lflc_weka.bridge import jvm
+
+    jvm.start_early()
+    from lflc_weka.plugin.worker import Worker
+
+    worker = Worker()
+    for request in pipe:
+        pipe.reply(worker.answer(request))
+
+
+serve()

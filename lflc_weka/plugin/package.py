@@ -1,0 +1,70 @@
+"""The plugin as a Weka package, with the path of this Python written into its jar."""
+
+import io
+import os
+import sys
+import zipfile
+from pathlib import Path
+
+from lflc_weka import __version__
+from lflc_weka.bridge.hosts import PLUGIN_JAR, meka_classpath
+from lflc_weka.data.output import atomic_file
+
+NAME = "lflc-weka"
+
+_DESCRIPTION = f"""\
+PackageName={NAME}
+Version={__version__}
+Title=Multi-label learning with label-specific features (LFLC, LIFT)
+Category=Classification, Experimenter
+Author=The lflc-weka maintainers
+Maintainer=The lflc-weka maintainers
+License=GPL-3.0-or-later
+Description=Runs the learners of lflc-weka in Weka's Experimenter, MEKA and MULAN.
+Depends=weka (>=3.8.0)
+"""
+
+
+def jar_bytes() -> bytes:
+    # A properties file is Latin-1, and any character may be written as its UTF-16 escape.
+    units = sys.executable.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    content = io.BytesIO(PLUGIN_JAR.read_bytes())
+    with zipfile.ZipFile(content, "a") as jar:
+        jar.writestr("lflc/plugin/python.properties", "python=" + "".join(f"\\u{unit}" for unit in units) + "\n")
+    return content.getvalue()
+
+
+def package_files() -> dict[str, bytes]:
+    return {"Description.props": _DESCRIPTION.encode(), f"{NAME}.jar": jar_bytes()}
+
+
+def build(path: Path) -> None:
+    """Write the Weka package or, for a path that ends in .jar, the jar alone."""
+    with atomic_file(path, binary=True) as stream:
+        if path.suffix.lower() == ".jar":
+            stream.write(jar_bytes())
+            return
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in package_files().items():
+                archive.writestr(name, content)
+
+
+def package_folder(weka_home: Path | None) -> Path:
+    return Path(weka_home or os.environ.get("WEKA_HOME") or Path.home() / "wekafiles", "packages", NAME)
+
+
+def install(weka_home: Path | None, meka_home: Path | None) -> list[Path]:
+    """Install for Weka, and put the jar beside MEKA's own. Returns the files written."""
+    files = {package_folder(weka_home) / name: content for name, content in package_files().items()}
+    if meka_home:
+        files[Path(meka_classpath(meka_home)).with_name(f"{NAME}.jar")] = jar_bytes()
+    for path, content in files.items():
+        with atomic_file(path, binary=True) as stream:
+            stream.write(content)
+    return list(files)
+
+
+def recorded_python(jar: Path) -> str:
+    with zipfile.ZipFile(jar) as archive:
+        escaped = archive.read("lflc/plugin/python.properties").decode().strip().removeprefix("python=")
+    return bytes.fromhex(escaped.replace("\\u", "")).decode("utf-16-be", "surrogatepass")

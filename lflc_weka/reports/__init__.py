@@ -1,0 +1,1 @@
+"""Tables, plots and other tools' formats, made from saved results."""
