@@ -35,7 +35,26 @@ if TYPE_CHECKING:
     from lflc_weka.data.dataset import Dataset, load_dataset
     from lflc_weka.errors import LflcError
     from lflc_weka.evaluation.measures import measure, scorer
-    from lflc_weka.learners.catalog import *  # noqa: F403
+    from lflc_weka.learners.catalog import (
+        BR,
+        CC,
+        CLR,
+        LFLC,
+        LFLELC,
+        LIFT,
+        LIFTACE,
+        LIFTINSDIF,
+        LIFTMDDM,
+        LIFTMLF,
+        LLSF,
+        LP,
+        LabelSpecific,
+        LFLCPlus,
+        MLkNN,
+        RAkEL,
+        load,
+        save,
+    )
 
 _HOMES = {"Dataset": "data.dataset", "load_dataset": "data.dataset", "LflcError": "errors"}
 _HOMES |= {"measure": "evaluation.measures", "scorer": "evaluation.measures"}

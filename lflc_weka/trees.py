@@ -9,8 +9,8 @@ from lflc_weka.data.matrices import Array
 
 def cooccurrence(Y: Array) -> sparse.csr_matrix:
     """How many rows have both of two labels."""
-    Y = sparse.csr_matrix(Y).astype(np.int32)
-    return (Y.T @ Y).tocsr()
+    marks = sparse.csr_matrix(Y).astype(np.int32)
+    return (marks.T @ marks).tocsr()
 
 
 def label_correlations(both: sparse.csr_matrix, rows: int) -> Array:
@@ -59,5 +59,5 @@ def _heights(graph: sparse.csr_matrix) -> Array:
     def distances(label: int) -> Array:
         return shortest_path(graph, directed=False, unweighted=True, indices=label)
 
-    from_one_end = distances(distances(0).argmax())
+    from_one_end = distances(int(distances(0).argmax()))
     return np.maximum(from_one_end, distances(int(from_one_end.argmax())))

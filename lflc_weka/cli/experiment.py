@@ -144,7 +144,8 @@ def reproduce(context: click.Context, paper: str, data_dir: Path | None, output:
     algorithms, names = (_among(given[key], getattr(PAPERS[paper], key)) for key in ("algorithms", "datasets"))
     folder = data_dir or cache_folder()
     found = {name: path for name in names if (path := find_data(name, folder))}
-    missing = f"Missing data sets: {', '.join(name for name in names if name not in found)}. `lflc fetch` says where to get them."
+    absent = ", ".join(name for name in names if name not in found)
+    missing = f"Missing data sets: {absent}. `lflc fetch` says where to get them."
     if not found:
         raise LflcError(f"None of the paper's data sets is in {folder}. {missing}")
     notes = [missing] * (len(found) < len(names))

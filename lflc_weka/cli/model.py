@@ -144,6 +144,8 @@ def transform(path: Path, output: Path, test: Path | None, **given: Any) -> None
 @trust
 def explain(model: Path, label: str | None, top: int, output: Path | None, form: str, trust: bool) -> None:
     """Show a model's label trees, or a label's centres."""
+    import numpy as np
+
     from lflc_weka.data.output import protect_inputs, write_text
     from lflc_weka.learners.catalog import load
     from lflc_weka.reports import label_trees
@@ -153,9 +155,9 @@ def explain(model: Path, label: str | None, top: int, output: Path | None, form:
     from lflc_weka.trees import label_correlations
 
     learner = load(model, trust)
-    (labels, features), trees = _names(learner), getattr(learner.model_, "forests", None)
+    (labels, features), trees = _names(learner), getattr(learner.model_, "forests", np.empty(0))
     correlations = label_correlations(learner.cooccurrence_, learner.n_samples_)
-    has_trees = trees is not None and (trees >= 0).any()
+    has_trees = (trees >= 0).any()
     texts = {"txt": label_trees.trees_text, "dot": label_trees.trees_dot} if has_trees else {}
     if label is not None:
         if label not in labels:

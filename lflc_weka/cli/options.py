@@ -142,7 +142,7 @@ def with_protocol(data: "Dataset", test_path: Path | None, options: Options) -> 
 def classpath(options: Options) -> str | None:
     from lflc_weka.bridge.hosts import meka_classpath
 
-    home = options["meka_home"] or (not options["classpath"] and os.environ.get("MEKA_HOME"))
+    home = options["meka_home"] or (None if options["classpath"] else os.environ.get("MEKA_HOME"))
     return os.pathsep.join(filter(None, [home and meka_classpath(home), options["classpath"]])) or None
 
 

@@ -152,7 +152,7 @@ def join(parts: Sequence[Dataset]) -> Dataset:
 def _open(path: Path, identifiers: Sequence[str], schema: Schema | None, any_size: bool) -> Table:
     if plain_name(path).suffix.lower() not in CSV_SUFFIXES:
         return read_arff(path, any_size=any_size)
-    expected = schema and [*schema.features, *map(Attribute, schema.labels)]
+    expected = [*schema.features, *map(Attribute, schema.labels)] if schema else None
     return read_csv(path, identifiers=identifiers, expected=expected, any_size=any_size)
 
 

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
         masked = re.sub(r"\[(?:[^][]|\[[^][]*\])*\]", lambda match: "_" * len(match[0]), text)
         commas = re.finditer(r",(?=\s*(?:smo\b|native\b|weka\.))" if name == "base" else ",", masked)
         cuts = [-1, *(comma.start() for comma in commas), len(text)]
-        grid.setdefault(name, []).extend(parse_value(name, text[a + 1 : b]) for a, b in zip(cuts, cuts[1:]))
+        grid.setdefault(name, []).extend(parse_value(name, text[a + 1 : b]) for a, b in pairwise(cuts))
     return grid
 
 

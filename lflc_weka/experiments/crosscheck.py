@@ -74,7 +74,7 @@ def crosscheck(
 
 
 def _ours(algorithm: str, train: Dataset, n_jobs: int, **parameters: Any) -> Any:
-    stock_base = {} if algorithm == "mlknn" else {"base": stock.SMO, "scale": "none"}
+    stock_base: dict[str, Any] = {} if algorithm == "mlknn" else {"base": stock.SMO, "scale": "none"}
     return learner_class(algorithm)(n_jobs=n_jobs, **stock_base, **parameters).fit(train)
 
 

@@ -85,6 +85,6 @@ def cells_of(entry: Entry, convention: str) -> Iterator[Cell]:
         del parameters["n_jobs"]
         tuning = {"tune": dict(recipe.tune), "tune_measure": recipe.tune_measure} if recipe.tune else {}
         for split, split_digest in zip(splits, rows):
-            settings = {"data_checksum": checksum, "algorithm": recipe.algorithm, "parameters": parameters, **tuning}
-            settings |= {"seed": seed, "split_checksum": split_digest, "convention": convention}
+            settings: Json = {"data_checksum": checksum, "algorithm": recipe.algorithm, "parameters": parameters}
+            settings |= {**tuning, "seed": seed, "split_checksum": split_digest, "convention": convention}
             yield Cell(entry.name, recipe, split, settings, digest(settings))

@@ -75,7 +75,7 @@ def _spread_out_starts(X: Array, draws: Array) -> Array:
 
 
 @subroutine
-def _move(X: Rows, row: int, sums: Array, cluster: int, sign: np.float32) -> float:
+def _move(X: Rows, row: int, sums: Array, cluster: int, sign: np.float32) -> np.float32:
     """Add a row to a cluster's sum, or take it away. Returns the change in the sum's squared length."""
     change = np.float32(0)
     if X.is_sparse:

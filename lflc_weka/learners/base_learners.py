@@ -92,6 +92,7 @@ class ForeignBase(NamedTuple):
 
     def fit_scored(self, problem: Problem, hold_out: bool, start: Solution | None) -> Fit:
         Z, y, nominal, folds = problem
+        assert folds is not None
         model = self.fit_plain(problem)
         calibrate = not hasattr(model.classifier, "predict_proba") and hasattr(model.classifier, "decision_function")
         if not (calibrate or hold_out):

@@ -74,7 +74,10 @@ class CC(PerLabelLearner):
     order: list[int] | None = None
     ancestors: str = "observed"
 
-    citation = "Read, Pfahringer, Holmes and Frank, Classifier chains for multi-label classification, Machine Learning 85, 2011"
+    citation = (
+        "Read, Pfahringer, Holmes and Frank, Classifier chains for multi-label classification, "
+        "Machine Learning 85, 2011"
+    )
 
     def _forests(self, Y: Array) -> Array:
         order = list(range(Y.shape[1]) if self.order is None else self.order)

@@ -58,7 +58,8 @@ class Pairs:
             return votes
 
         threads = thread_count(n_jobs)
-        return sum(thread_map(count, [slice(i, None, threads) for i in range(threads)], n_jobs)).T.astype(float)
+        shares = [slice(i, None, threads) for i in range(threads)]
+        return np.sum(thread_map(count, shares, n_jobs), axis=0, dtype=float).T
 
 
 def fit_pairs(training: Training, member: Array, base: Base, n_jobs: int | None) -> Pairs:

@@ -32,8 +32,8 @@ class Comparison:
             earlier = self.runs[dataset, result.learner].setdefault((result.run, result.fold), result)
             if earlier is not result and str(earlier.measures) != str(result.measures):
                 raise LflcError(
-                    f"Two different results are for {result.learner} on {dataset}, run {result.run}, fold {result.fold}. "
-                    "Report them apart, or tell them apart with LABEL=SOURCE"
+                    f"Two different results are for {result.learner} on {dataset}, run {result.run}, "
+                    f"fold {result.fold}. Report them apart, or tell them apart with LABEL=SOURCE"
                 )
         self.results = [result for runs in self.runs.values() for result in runs.values()]
         self.datasets = list(spellings.values())
@@ -47,7 +47,7 @@ class Comparison:
         shared = [
             word for word in words[0] if "=" in word and "'" not in word and all(word in other for other in words)
         ]
-        self.shared_options, self.key, names = " ".join(shared), {}, {}
+        self.shared_options, self.key, names = " ".join(shared), dict[str, str](), {}
         for (learner, result), own in zip(self.examples.items(), words):
             options = " ".join(word for word in own if word not in shared)
             names[learner] = f"{result.scheme} {options}".strip()

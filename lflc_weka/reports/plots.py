@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from lflc_weka.data.matrices import Array
 from lflc_weka.reports.drawing import literal, new_figure
 
-Curve = tuple[Array, Array, Array]
+Curve = tuple[Array, ...]
 """The parameter's values, and the means and deviations there."""
 
 

@@ -13,7 +13,7 @@ VERDICTS = ("match", "better", "worse")
 def reproduction_section(paper: str, comparison: Comparison, notes: list[str]) -> Section:
     rule = (
         "Each cell has our mean, the published mean, and a verdict. They match within max(0.01, 2 published standard "
-        "deviations), with 0.003 in place of 0.01 for Hamming loss. Where the published figure is lost, ours stands alone."
+        "deviations), with 0.003 in place of 0.01 for Hamming loss. Ours stands alone where theirs is lost."
     )
     section, counts = Section("Beside the published figures", [rule, *notes]), defaultdict[str, Counter[str]](Counter)
     for dataset in comparison.datasets:

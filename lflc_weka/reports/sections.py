@@ -42,8 +42,8 @@ def _results(comparison: Comparison, measures: Sequence[str]) -> Section:
     section.notes += [f"{name} is {learner}" for name, learner in comparison.key.items()]
     if len(sources := {result.source for result in comparison.results}) > 1:
         section.notes.append(
-            f"These results follow different conventions ({', '.join(sorted(sources))}), which differ in ties, thresholds "
-            "and splits. Paired tests are made only within one."
+            f"These results follow different conventions ({', '.join(sorted(sources))}), which differ in ties, "
+            "thresholds and splits. Paired tests are made only within one."
         )
     if unfinished := sum(not result.measures for result in comparison.results):
         section.notes.append(
@@ -82,7 +82,7 @@ def _bold(text: str, is_best: bool) -> str:
 
 
 def _ranked(summary: Sequence[float], place: float) -> str:
-    return "-" if np.isnan(place) else _bold(f"{with_spread(*summary)} ({place:.0f})", place == 1)
+    return "-" if np.isnan(place) else _bold(f"{with_spread(summary[0], summary[1])} ({place:.0f})", place == 1)
 
 
 def _p_text(p_value: float) -> str:
@@ -139,8 +139,8 @@ def _rank_tests(comparison: Comparison, measures: Sequence[str], control: str, a
     if not tests:
         return section
     section.notes.append(
-        f"Friedman's test on the data sets that every learner finished, with Iman and Davenport's F. The critical differences "
-        f"(CD) at the level {alpha:g} are Nemenyi's for all pairs and Bonferroni-Dunn's for one control."
+        f"Friedman's test on the data sets that every learner finished, with Iman and Davenport's F. The critical "
+        f"differences (CD) at the level {alpha:g} are Nemenyi's for all pairs and Bonferroni-Dunn's for one control."
     )
     header, place = ["Learner", *map(title, tests)], comparison.learners.index(control)
     average = [
