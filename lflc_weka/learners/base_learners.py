@@ -48,7 +48,7 @@ class SVMBase(NamedTuple):
         solution = solve(problem.Z, problem.y, self.C)
         model = self._finished(problem, solution)
         # With w = 0 the vote is the larger class's, not the noise's.
-        return Linear(0 * model.weights, problem.y.mean() - 0.5) if solution.is_flat else model
+        return Linear(0 * model.weights, float(np.sign(problem.y.mean() - 0.5))) if solution.is_flat else model
 
     def fit_scored(self, problem: Problem, hold_out: bool, start: Solution | None) -> Fit:
         assert problem.folds is not None

@@ -29,12 +29,16 @@ def is_java_learner(name: str) -> bool:
 
 def _run(classpath: str | None, arguments: list[str], X: Matrix, Y: Array, nominal: Groups, model: bytes) -> Any:
     codes, counts = nominal_codes(X, nominal)
-    attributes = [Attribute(f"y{i}", "nominal", ("0", "1")) for i in range(Y.shape[1])]
-    attributes += [
+    labels = [Attribute(f"y{i}", "nominal", ("0", "1")) for i in range(Y.shape[1])]
+    features = [
         Attribute(f"x{i}", "nominal", tuple(map(str, range(count)))) if count else Attribute(f"x{i}")
         for i, count in enumerate(counts)
     ]
-    table = join_columns([sparse.csr_matrix(Y, dtype=float) if sparse.issparse(X) else Y.astype(float), codes])
+    truth = sparse.csr_matrix(Y, dtype=float) if sparse.issparse(X) else Y.astype(float)
+    # Each tool gets its usual layout. MULAN's chain would round differently with its labels before the features.
+    is_meka = arguments[1].startswith("meka.")
+    attributes = labels + features if is_meka else features + labels
+    table = join_columns([truth, codes] if is_meka else [codes, truth])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with open(folder / "rows.arff", "w", encoding="utf-8") as stream:
@@ -51,6 +55,7 @@ def _run(classpath: str | None, arguments: list[str], X: Matrix, Y: Array, nomin
 class JavaModel:
     """``subsets`` are the ones that MULAN's RAkEL drew."""
 
+    command: str
     classpath: str | None
     serialised: bytes
     labels: int
@@ -59,7 +64,7 @@ class JavaModel:
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
         blank = np.zeros((X.shape[0], self.labels))
-        reply = np.array(_run(self.classpath, ["predict"], X, blank, self.nominal, self.serialised)[0])
+        reply = np.array(_run(self.classpath, ["predict", self.command], X, blank, self.nominal, self.serialised)[0])
         confidences, decisions = np.hsplit(reply, 2)
         return Prediction(confidences, confidences, decisions > 0)
 
@@ -78,4 +83,4 @@ class JavaLearner(MultiLabelLearner):
             raise LflcError(f"After mulan: must come one of {', '.join(MULAN_LEARNERS)}")
         X, Y, nominal, _ = training
         subsets, model = _run(self.classpath, ["train", self.command, self.base], X, Y, nominal, b"")
-        return JavaModel(self.classpath, model, Y.shape[1], nominal, subsets)
+        return JavaModel(self.command, self.classpath, model, Y.shape[1], nominal, subsets)

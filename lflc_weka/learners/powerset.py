@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb
+from math import ceil, comb, log2
 
 import numpy as np
 
@@ -48,8 +48,19 @@ class Powerset:
 def fit_powerset(training: Training, Y: Array, base: Base, n_jobs: int | None) -> Powerset:
     label_sets, classes, rows = distinct_label_sets(Y)
     if isinstance(base, ForeignBase) and len(label_sets) > 1:
-        return Powerset(label_sets, rows, base.fit_classes(training.X, classes, training.nominal))
+        order = _mulan_order(label_sets, classes)
+        classifier = base.fit_classes(training.X, np.argsort(order)[classes], training.nominal)
+        return Powerset(label_sets[order], rows[order], classifier)
     return Powerset(label_sets, rows, fit_pairs(training, classes[:, None] == np.arange(len(label_sets)), base, n_jobs))
+
+
+def _mulan_order(label_sets: Array, classes: Array) -> Array:
+    """MULAN lists the classes as a Java hash set of their bit strings does. Where SMO stops depends on that order."""
+    hashes = np.zeros(len(label_sets), np.uint32)
+    for bits in label_sets.T:
+        hashes = 31 * hashes + ord("0") + bits
+    buckets = max(16, 2 ** ceil(log2(len(label_sets) / 0.75)))
+    return np.lexsort((np.unique(classes, return_index=True)[1], (hashes ^ hashes >> 16) % buckets))
 
 
 def distinct_label_sets(Y: Array) -> tuple[Array, Array, Array]:

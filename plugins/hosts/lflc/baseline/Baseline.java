@@ -13,8 +13,8 @@ import weka.core.SerializationHelper;
 /**
  * Trains or applies a learner of the user's MEKA or MULAN, for learners/java_learner.py.
  *
- * <p>The arguments are FOLDER train COMMAND BASE, or FOLDER predict. The folder holds rows.arff (labels first) and the
- * model, and gets reply.json.
+ * <p>The arguments are FOLDER train COMMAND BASE, or FOLDER predict COMMAND. The folder holds rows.arff, whose labels
+ * are y0, y1 and so on, and the model. It gets reply.json.
  */
 public abstract class Baseline implements Serializable {
   private static final long serialVersionUID = 1L;

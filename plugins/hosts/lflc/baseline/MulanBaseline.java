@@ -50,7 +50,7 @@ final class MulanBaseline extends Baseline {
   int[][] train(Instances rows, int labels) throws Exception {
     LabelsMetaDataImpl names = new LabelsMetaDataImpl();
     for (int label = 0; label < labels; label++) {
-      names.addRootNode(new LabelNodeImpl(rows.attribute(label).name()));
+      names.addRootNode(new LabelNodeImpl("y" + label));
     }
     learner.build(new MultiLabelInstances(rows, names));
     if (!(learner instanceof RAkEL)) {
