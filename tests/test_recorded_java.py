@@ -92,7 +92,9 @@ def test_mulans_folds():
 def test_wekas_random_splits():
     theirs = json.loads(shared("golden/weka/emotions.random_split_50.json").read_text())
     for split in Protocol(repeats=3, splitter="weka").splits(public("emotions").Y):
-        assert {"train": split.train.tolist(), "test": split.test.tolist()} == theirs["class_last_label"][str(split.run)]
+        assert {"train": split.train.tolist(), "test": split.test.tolist()} == theirs["class_last_label"][
+            str(split.run)
+        ]
         train, test = weka_holdout(593, 0.5, JavaRandom(split.run), None)
         assert {"train": train, "test": test} == theirs["class_numeric"][str(split.run)]
 
@@ -105,6 +107,8 @@ def test_format_mulan_prints_what_mulan_prints():
 
 def test_cross_validation_gives_mulans_figures_in_each_fold():
     options = ["-a", "br", "--base", STOCK_SMO, "-p", "scale=none", "--folds", 10, "--split", "mulan"]
-    ours = lflc_json("evaluate", shared("data/emotions.arff.gz"), *options, "--convention", "mulan", "--measures", "all")
+    ours = lflc_json(
+        "evaluate", shared("data/emotions.arff.gz"), *options, "--convention", "mulan", "--measures", "all"
+    )
     theirs = table("emotions.br_smo.cv10.fold_measures")[:, 1:]
     assert_allclose(np.transpose([figures["values"] for figures in ours["measures"].values()]), theirs, atol=1e-9)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lflc_weka.data.matrices import Array
-from lflc_weka.evaluation.row_measures import MEKA_MISSING
+from lflc_weka.evaluation.row_measures import as_meka_sees
 
 RECALL_LEVELS = np.arange(10) / 9
 
@@ -11,7 +11,7 @@ RECALL_LEVELS = np.arange(10) / 9
 def auc(y: Array, scores: Array, convention: str) -> float:
     """The area under the ROC curve, with ties counted as one half. NaN if there is one class."""
     if convention == "meka":
-        y, scores = y[scores != MEKA_MISSING], scores[scores != MEKA_MISSING]
+        y, scores = as_meka_sees(y, scores)
     positives, negatives = scores[y], np.sort(scores[~y])
     if not len(positives) or not len(negatives):
         return np.nan

@@ -28,10 +28,17 @@ def row_measures(truth: Array, scores: Array, convention: str) -> dict[str, floa
     return {name: values.mean() if len(values) else np.nan for name, values in found.items()}
 
 
+def as_meka_sees(y: Array, scores: Array) -> tuple[Array, Array]:
+    """MEKA takes a score of exactly -1 for missing. It drops the cell, and fills up with negatives that score 0."""
+    known = scores != MEKA_MISSING
+    if known.all():
+        return y, scores
+    return np.pad(y[known], (0, (~known).sum())), np.pad(scores[known], (0, (~known).sum()))
+
+
 def _meka_values(truth: Array, scores: Array) -> dict[str, Array]:
     ranking_loss, precision = np.zeros(len(truth)), np.ones(len(truth))
-    for row, known in enumerate(scores != MEKA_MISSING):
-        y, values = truth[row, known], scores[row, known]
+    for row, (y, values) in enumerate(map(as_meka_sees, truth, scores)):
         if y.any():
             precision[row] = _rank_statistics(y[None], values[None], True)[0, 3]
         if y.any() and not y.all():

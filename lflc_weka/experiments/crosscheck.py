@@ -102,7 +102,8 @@ def _against_weka_loader(data: Dataset, splits: list[Split], n_jobs: int) -> Che
 
 def _against_cold_smo(train: Dataset, seed: int, n_jobs: int) -> Check:
     """Cold SMO is slow on distances, so this takes the most frequent labels on some rows of the first fold."""
-    check = Check("smo / cold SMO -N 2", "objective", OBJECTIVE_TOLERANCE, note="rows are labels here")
+    note = "rows are labels here"
+    check = Check("smo / cold SMO -N 2", "objective", OBJECTIVE_TOLERANCE, note=note)
     X, Y = train.X[:COLD_ROWS], train.Y[:COLD_ROWS] == 1
     X, minority = fit_scaler(X, train.nominal, "range", None).transform(X), np.minimum(Y.sum(axis=0), (~Y).sum(axis=0))
     Y = Y[:, [label for label in np.argsort(-minority)[:COLD_LABELS] if minority[label]]]
@@ -118,7 +119,7 @@ def _against_cold_smo(train: Dataset, seed: int, n_jobs: int) -> Check:
 
     ours, java = np.array(thread_map(objectives, range(Y.shape[1]), n_jobs)).T
     check.ours, check.java = ours.tolist(), java.tolist()
-    check.add(abs(ours - java) / np.maximum(java, 1))
+    check.add(abs(ours - java) / np.maximum(java, 1), ours < java, f"{note}; cold SMO stopped above our objective")
     return check
 
 
