@@ -49,6 +49,12 @@ def column_means(X: Matrix) -> Array:
     return np.asarray(X.mean(axis=0)).ravel()
 
 
+def scale_columns(X: Matrix, weights: Array) -> Matrix:
+    if sparse.issparse(X):
+        return sparse.csr_matrix((X.data * weights[X.indices], X.indices, X.indptr), shape=X.shape)
+    return X * weights
+
+
 def unit_rows(X: Matrix) -> Matrix:
     """Scale each row to length 1; rows of zeros stay."""
     lengths = np.sqrt(squared_norms(X))

@@ -20,8 +20,12 @@ def nearest_neighbours(train: Matrix, queries: Matrix | None, k: int, n_jobs: in
         own = block.start if queries is None else -len(dense) - 1
         return _select(batch.times(dense.T), batch.norms, np.einsum("ij,ij->i", dense, dense), k, own)
 
-    size = min(max(BLOCK_CELLS // max(train.shape), 32), 256)
-    return np.vstack(thread_map(search, blocks(rows.shape[0], size), n_jobs))
+    return np.vstack(thread_map(search, query_blocks(train, rows.shape[0]), n_jobs))
+
+
+def query_blocks(train: Matrix, queries: int) -> list[slice]:
+    """Blocks of queries whose distances to all training rows stay in the processor's cache."""
+    return blocks(queries, min(max(BLOCK_CELLS // max(train.shape), 32), 256))
 
 
 @compiled

@@ -3,16 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.data.matrices import Array, Matrix, scale_columns
 from lflc_weka.features.neighbours import nearest_neighbours
 from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
 from lflc_weka.records import stored
-
-
-def _weighted(X: Matrix, weights: Array) -> Matrix:
-    return sparse.csr_matrix(X @ sparse.diags(weights)) if sparse.issparse(X) else X * weights
 
 
 def _neighbour_counts(train: Matrix, Y: Array, queries: Matrix | None, k: int, n_jobs: int | None) -> Array:
@@ -33,7 +28,9 @@ class MLkNNModel:
     log_odds: Array
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
-        counts = _neighbour_counts(self.rows, self.labels, _weighted(X, self.weights), len(self.log_odds) - 1, n_jobs)
+        counts = _neighbour_counts(
+            self.rows, self.labels, scale_columns(X, self.weights), len(self.log_odds) - 1, n_jobs
+        )
         return Prediction.from_log_odds(np.take_along_axis(self.log_odds, counts, axis=0))
 
 
@@ -52,7 +49,7 @@ class MLkNN(MultiLabelLearner):
         for group in training.nominal:
             # A mismatch of one-hot columns differs in two of them, and must count as 1.
             weights[list(group)] = 0.5**0.5 if len(group) > 1 else 1
-        rows, k = _weighted(training.X, weights), min(self.n_neighbours, len(Y) - 1)
+        rows, k = scale_columns(training.X, weights), min(self.n_neighbours, len(Y) - 1)
         counts = _neighbour_counts(rows, Y, None, k, self.n_jobs)
 
         def joint(side: Array) -> Array:

@@ -89,6 +89,11 @@ PARAMETERS: dict[str, tuple[str, Allowed]] = {
     "alpha": ("The weight of the label correlation term", _NOT_NEGATIVE),
     "beta": ("The weight of the L1 penalty", _NOT_NEGATIVE),
     "gamma": ("The ridge penalty of the starting point", _POSITIVE),
+    "distance": ("The distances that the kernels are built on", _one_of("both", "euclidean", "cosine")),
+    "kernel": ("The widths of the Gaussian kernels", _one_of("both", "wide", "narrow")),
+    "label_stage": ("Let each label learn from the others' probabilities", _FLAG),
+    "row_stage": ("Let a row's labels compete", _FLAG),
+    "block_rows": ("More training rows are split into blocks, whose models are averaged", _whole(2)),
     "max_iter": ("The most proximal steps", _whole(0)),
 }
 
