@@ -27,7 +27,7 @@ def template(command_line: str) -> Any:
         try:
             classifier = utilities.forName(java_class("weka.classifiers.Classifier").class_, name, remaining)
         except java_class("java.lang.Exception") as error:
-            if "Can't find" not in str(error):
+            if "Can't find" not in str(error) and "ClassNotFoundException" not in str(error):
                 raise
             raise LflcError(
                 f"The base learner {name!r} is not smo, native or a Weka classifier such as weka.classifiers.trees.J48"

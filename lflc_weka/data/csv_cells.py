@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lflc_weka.data import dates
-from lflc_weka.data.table import Attribute
+from lflc_weka.data.table import TRUTH, Attribute
 from lflc_weka.errors import excerpt
 
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"])
@@ -58,7 +58,7 @@ class ColumnSurvey:
             return Attribute(self.name)
         if set(self.counts) == {"date"}:
             return Attribute(self.name, "date")
-        if 2 * self.counts.get("text", 0) < filled:
+        if 2 * self.counts.get("text", 0) < filled and not all(cell.lower() in TRUTH for cell in self.distinct):
             line, cell = self.first.get("unclear") or self.first.get("text") or self.first["date"]
             raise refuse(
                 line,

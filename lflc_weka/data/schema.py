@@ -11,13 +11,11 @@ from scipy import sparse
 from lflc_weka.data.csv_cells import MISSING
 from lflc_weka.data.label_columns import NameIndex
 from lflc_weka.data.matrices import Array, Matrix, join_columns, to_dense
-from lflc_weka.data.table import Attribute, Block, Table
+from lflc_weka.data.table import TRUTH, Attribute, Block, Table
 from lflc_weka.errors import LflcError, excerpt, file_error
 from lflc_weka.records import stored
 
 LARGEST_VALUE = 1e100
-TRUTH = dict.fromkeys(["1", "+1", "1.0", "yes", "y", "true", "t"], 1.0)
-TRUTH |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "no", "n", "false", "f"], 0.0)
 
 
 def _width(feature: Attribute) -> int:

@@ -14,6 +14,8 @@ MAX_ROWS = 10_000_000
 MAX_CELLS = 500_000_000
 BLOCK_ROWS = 4096
 BLOCK_CELLS = 2_000_000
+TRUTH = dict.fromkeys(["1", "+1", "1.0", "yes", "y", "true", "t"], 1.0)
+TRUTH |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "no", "n", "false", "f"], 0.0)
 
 
 @stored("attribute")

@@ -12,7 +12,7 @@ from lflc_weka.bridge import stock
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.matrices import Array
 from lflc_weka.data.scaling import fit_scaler
-from lflc_weka.data.schema import TRUTH
+from lflc_weka.data.table import TRUTH
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.measures import measure
 from lflc_weka.evaluation.splits import Split

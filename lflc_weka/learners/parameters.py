@@ -94,7 +94,7 @@ PARAMETERS: dict[str, tuple[str, Allowed]] = {
     "label_stage": ("Let each label learn from the others' probabilities", _FLAG),
     "row_stage": ("Let a row's labels compete", _FLAG),
     "block_rows": ("More training rows are split into blocks, whose models are averaged", _whole(2)),
-    "max_iter": ("The most proximal steps", _whole(0)),
+    "max_iter": ("Proximal steps", _whole(0)),
 }
 
 

@@ -1,0 +1,143 @@
+"""Grids that resume, survive accidents, and run on a cluster."""
+
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import COMMAND, lflc, lflc_json, refusal, shared, wait_until, write_toy
+
+from lflc_weka.experiments.published import verdict
+from lflc_weka.experiments.store import Store
+from lflc_weka.reports.result_files import read_results
+
+GRID = ["-a", "lflc", "-a", "br", "-p", "ratio=0.1,0.3", "--repeats", "12"]
+
+
+def cells(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("cells/*.json")}
+
+
+def figures(folder):
+    return [(r.dataset, r.learner, r.run, r.fold, json.dumps(r.measures)) for r in read_results(folder)]
+
+
+@pytest.fixture
+def unbroken(toy):
+    lflc("experiment", toy, *GRID, "-o", toy.with_name("unbroken"))
+    return toy.with_name("unbroken")
+
+
+def test_a_cell_is_what_evaluate_gives(toy, unbroken):
+    evaluated = lflc_json("evaluate", toy, "-p", "ratio=0.3", "--repeats", 12)["measures"]["coverage"]["values"]
+    assert [r.measures["coverage"] for r in read_results(unbroken) if r.options == "ratio=0.3"] == evaluated
+
+
+def test_a_second_run_does_only_what_is_missing_or_changed(toy, unbroken):
+    def again(*options):
+        return lflc("experiment", toy, *GRID, *options, "-o", unbroken).stderr
+
+    before = cells(unbroken)
+    assert "12 cells ran, 36 were reused" in again("-a", "mlknn")
+    assert before.items() <= cells(unbroken).items()
+    damaged = unbroken / "cells" / next(iter(before))
+    damaged.write_text(damaged.read_text().replace('"coverage": 0.', '"coverage": 1.'))
+    assert "1 cells ran, 35 were reused" in again()
+    assert "0 were reused" in again("--seed", 2)
+    write_toy(toy, seed=1)
+    assert "0 were reused" in again()
+
+
+def test_a_failing_cell_is_reported_and_the_rest_go_on(toy):
+    folder = toy.with_name("out")
+    message = refusal("experiment", toy, "-a", "lp max_label_sets=2", "-a", "br", "--repeats", 2, "-o", folder)
+    assert "lp max_label_sets=2 on toy failed on" in message and len(cells(folder)) == 2
+    assert "2 of 4 runs failed" in lflc("report", folder).stdout
+
+
+def test_a_toml_file_is_the_same_grid(toy, unbroken):
+    (config := toy.with_name("grid.toml")).write_text(
+        'output = "out"\nrepeats = 12\ndata = ["toy.arff"]\n'
+        'learners = [{algorithm = "lflc", parameters = {ratio = [0.1, 0.3]}}, "br"]\n'
+    )
+    lflc("experiment", config)
+    assert figures(toy.with_name("out")) == figures(unbroken)
+    config.write_text("repeat = 3")
+    assert "did you mean 'repeats'" in refusal("experiment", config)
+
+
+def test_a_killed_run_resumes_to_the_same_results(toy, unbroken):
+    folder = toy.with_name("killed")
+    for finished in (0, 3, 15):
+        with subprocess.Popen([*COMMAND, "experiment", toy, *GRID, "-o", folder], stderr=subprocess.DEVNULL) as process:
+            wait_until(lambda: folder.exists() and len(cells(folder)) >= finished)  # noqa: B023
+            process.kill()
+    lflc("experiment", toy, *GRID, "-o", folder)
+    assert figures(folder) == figures(unbroken) and not list(folder.rglob("*.partial"))
+
+
+def test_a_second_run_on_a_busy_folder_is_turned_away(toy):
+    with Store(toy.with_name("out")).locked():
+        assert "in use by another run" in refusal("experiment", toy, "-o", toy.with_name("out"))
+
+
+def test_a_full_disk_loses_no_finished_cell(toy, unbroken, monkeypatch):
+    before, results, writes = cells(unbroken), (unbroken / "results.arff").read_bytes(), iter(range(3))
+
+    def fsync(_):
+        if next(writes, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        assert "No space left" in refusal("experiment", toy, *GRID, "-a", "mlknn", "-o", unbroken)
+    assert before.items() <= cells(unbroken).items() and (unbroken / "results.arff").read_bytes() == results
+    assert "10 cells ran, 38 were reused" in lflc("experiment", toy, *GRID, "-a", "mlknn", "-o", unbroken).stderr
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(toy, unbroken, tmp_path_factory):
+    pytest.importorskip("distributed")
+    elsewhere, folder = tmp_path_factory.mktemp("cluster"), toy.with_name("cluster")
+    contact, processes = elsewhere / "scheduler.json", []
+
+    def start(*command):
+        processes.append(subprocess.Popen(list(map(str, command)), cwd=elsewhere, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    def dask(role, *options):
+        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        return start(sys.executable, "-m", "dask", role, *loopback, *options)
+
+    try:
+        dask("scheduler", "--port", 0, "--scheduler-file", contact)
+        wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
+        address = json.loads(contact.read_text())["address"]
+        workers = [dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
+        client = start(*COMMAND, "experiment", toy, *GRID, "-o", folder, "--scheduler", address)
+        wait_until(lambda: cells(folder))
+        workers[0].kill()
+        assert client.wait(120) == 0
+    finally:
+        for process in processes:
+            process.kill()
+    assert figures(folder) == figures(unbroken)
+
+
+def test_verdicts():
+    assert [verdict("average_precision", ours, 0.5, 0.001) for ours in (0.48, 0.495, 0.52)] == [
+        "worse",
+        "match",
+        "better",
+    ]
+    assert [verdict("hamming_loss", 0.105, 0.1, std) for std in (0.001, 0.003)] == ["worse", "match"]
+
+
+def test_reproduce_sets_ours_beside_the_published_and_names_what_is_missing(tmp_path):
+    for name in ("scene.arff.gz", "scene.xml"):
+        shutil.copy(shared(f"data/{name}"), tmp_path)
+    printed = lflc("reproduce", "lift-variants", "--data-dir", tmp_path, "-a", "lift", "-o", tmp_path / "out").stdout
+    assert "/ 0.875 match" in printed and "Missing data sets: enron, image, yeast" in printed
+    assert printed.strip().splitlines()[-1].split()[::3] == ["All", "0"]
