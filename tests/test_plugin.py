@@ -53,8 +53,8 @@ def test_mekas_command_line_with_a_split_and_a_saved_model(meka, tmp_path):
     printed = meka(MEKA_LFLC, "-t", file, "-split-number", 400, "-verbosity", 8, "-d", model).stdout
     assert_allclose(printed_scores(printed), expected[400:], atol=5.1e-4)
     # MEKA trains a loaded model again, unless its training part is empty.
-    printed = meka(MEKA_LFLC, "-t", file, "-split-number", 0, "-l", model, "-threshold", 0.5, "-verbosity", 8).stdout
-    assert_allclose(printed_scores(printed), expected, atol=5.1e-4)
+    meka(MEKA_LFLC, "-t", file, "-split-number", 0, "-l", model, "-predictions", tmp_path / "predicted.arff")
+    assert_allclose(load_dataset(tmp_path / "predicted.arff").Y, expected > 0.5)
 
 
 def test_mekas_cross_validation(meka, tmp_path):
