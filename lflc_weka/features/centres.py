@@ -7,7 +7,7 @@ from scipy import sparse
 
 from lflc_weka.data.compiled import Rows, as_rows, compiled
 from lflc_weka.data.matrices import Array, Matrix, squared_norms, to_dense
-from lflc_weka.features.lanes import LANES, load, multiply_add, store, zeros_like
+from lflc_weka.features.lanes import LANES, rows_times
 from lflc_weka.records import stored
 
 
@@ -67,19 +67,16 @@ def _means(X: Rows, clusters: Array, count: int) -> Array:
 @compiled
 def _multiply(X: Rows, table: Array) -> Array:
     n, (d, m) = len(X.starts) - 1, table.shape
-    products, buffer, panel = np.empty((n, m)), np.empty((1, LANES)), np.zeros((d, LANES), table.dtype)
+    products, buffer, panel = np.empty((n, m)), np.empty((n, LANES)), np.zeros((d, LANES), table.dtype)
     for first in range(0, m, LANES):
         width = min(LANES, m - first)
         for j in range(d):
             for lane in range(width):
                 panel[j, lane] = table[j, first + lane]
+        rows_times(X, np.arange(n), panel, 0, buffer)
         for i in range(n):
-            total = zeros_like(buffer)
-            for p in range(X.starts[i], X.starts[i + 1]):
-                total = multiply_add(total, X.values[p], load(panel, X.columns[p], 0))
-            store(buffer, 0, 0, total)
             for lane in range(width):
-                products[i, first + lane] = buffer[0, lane]
+                products[i, first + lane] = buffer[i, lane]
     return products
 
 

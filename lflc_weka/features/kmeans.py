@@ -9,7 +9,7 @@ from scipy import sparse
 
 from lflc_weka.data.compiled import Rows, as_rows, compiled, subroutine
 from lflc_weka.data.matrices import Array, Matrix, squared_norms
-from lflc_weka.features.lanes import LANES, load, multiply_add, store, zeros_like
+from lflc_weka.features.lanes import LANES, rows_times
 
 MAX_ROUNDS = 100
 
@@ -93,20 +93,17 @@ def _move(X: Rows, row: int, sums: Array, cluster: int, sign: np.float32) -> np.
 
 @subroutine
 def _multiply_sparse(X: Rows, members: Array, sums: Array, stale: Array, products: Array) -> None:
-    buffer = np.empty((1, LANES), np.float32)
+    buffer = np.empty((len(members), LANES), np.float32)
     for first in range(0, len(stale), LANES):
         width, needed = min(LANES, len(stale) - first), False
         for lane in range(width):
             needed |= stale[first + lane]
         if not needed:
             continue
-        for i in range(len(members)):
-            total = zeros_like(sums)
-            for p in range(X.starts[members[i]], X.starts[members[i] + 1]):
-                total = multiply_add(total, X.values[p], load(sums, X.columns[p], first))
-            store(buffer, 0, 0, total)
-            for lane in range(width):
-                products[first + lane, i] = buffer[0, lane]
+        rows_times(X, members, sums, first, buffer)
+        for lane in range(width):
+            for i in range(len(members)):
+                products[first + lane, i] = buffer[i, lane]
 
 
 @subroutine

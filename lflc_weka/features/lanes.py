@@ -6,10 +6,14 @@ and keeps its sum in memory; these operations keep it in a vector register, on a
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+from lflc_weka.data.compiled import Rows, subroutine
+from lflc_weka.data.matrices import Array
 
 LANES = 16
 
@@ -77,3 +81,19 @@ def multiply_add(_: Any, total: Any, scale: Any, lanes: Any) -> Any:
         return builder.fadd(arguments[0], builder.fmul(factors, terms, flags=["contract"]), flags=["contract"])
 
     return total(total, scale, lanes), generate
+
+
+@subroutine
+def rows_times(X: Rows, members: Array, table: Array, first: int, result: Array) -> None:
+    """Multiply the sparse rows ``members`` by the table's lanes from ``first``. Two sums run side by side."""
+    one = np.uint64(1)
+    for i in range(len(members)):
+        even = odd = zeros_like(result)
+        p, end = np.uint64(X.starts[members[i]]), np.uint64(X.starts[members[i] + 1])
+        while p + one < end:
+            even = multiply_add(even, X.values[p], load(table, X.columns[p], first))
+            odd = multiply_add(odd, X.values[p + one], load(table, X.columns[p + one], first))
+            p += one + one
+        if p < end:
+            even = multiply_add(even, X.values[p], load(table, X.columns[p], first))
+        store(result, i, 0, multiply_add(even, 1, odd))
