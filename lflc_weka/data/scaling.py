@@ -30,7 +30,8 @@ class Scaler:
             X.sum_duplicates()
             X.eliminate_zeros()
         else:
-            X = np.where(np.isnan(X), self.fill, X) * self.factor
+            missing = np.isnan(X)
+            X = (np.where(missing, self.fill, X) if missing.any() else X) * self.factor
         X = X if self.kept is None else X[:, self.kept]
         return X if self.is_sparse else np.ascontiguousarray(X)
 
@@ -71,7 +72,9 @@ def _fill_values(X: Matrix, nominal: Groups) -> Array:
         missing = np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
         sums = np.bincount(X.indices, np.nan_to_num(X.data), minlength=X.shape[1])
     else:
-        missing, sums = np.isnan(X).sum(axis=0), np.nansum(X, axis=0)
+        missing, sums = np.zeros(X.shape[1], int), X.sum(axis=0)
+        gaps = np.isnan(sums)
+        missing[gaps], sums[gaps] = np.isnan(X[:, gaps]).sum(axis=0), np.nansum(X[:, gaps], axis=0)
     fill = sums / np.maximum(X.shape[0] - missing, 1)
     two_valued = [group[0] for group in nominal if len(group) == 1]
     fill[two_valued] = fill[two_valued] > 0.5
