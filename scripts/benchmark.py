@@ -2,8 +2,8 @@
 
     python scripts/benchmark.py DATA_DIR [SUITE...]
 
-All suites take about an hour on two cores; run nothing else meanwhile. It needs GNU time, and for the suites `mulan` and
-`plugin` a JDK and the jars that scripts/build_jars.py gathers.
+All suites take about an hour on two cores; run nothing else meanwhile. It needs GNU time and, for the suites
+`mulan` and `plugin`, a JDK and the jars that scripts/build_jars.py gathers.
 """
 
 import json

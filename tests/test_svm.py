@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_expit
 from sklearn.svm import SVC
 
-from lflc_weka import LIFT, measure
+from lflc_weka import LIFT, LIFTMLF, measure
 from lflc_weka.bridge import smo, stock
 from lflc_weka.features import LIFTMap
 from lflc_weka.learners.base_learners import Problem, SVMBase
@@ -112,3 +112,8 @@ def test_on_scene_the_default_measures_as_stock_smo_does():
         scores, _, labels = LIFT(base=base, scale="none", random_state=0).fit(train).predict_all(test)
         figures.append(measure(test.Y, scores, labels).overall)
     assert figures[0] == pytest.approx(figures[1], abs=0.005)
+
+
+def test_weka_settles_on_distances_in_the_hundreds():
+    data = public("enron").take(np.arange(0, 1702, 2))
+    assert (LIFTMLF(random_state=1).fit(data).predict(data) == data.Y).mean() > 0.9

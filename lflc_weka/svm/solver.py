@@ -46,10 +46,23 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
         solution, converged = _solve(_square_equivalent(centred) if is_wide else centred, y, C, folds, start)
         if is_wide:
             solution.weights = np.where(y, solution.alpha, -solution.alpha) @ centred
+        else:
+            _reconcile(centred, y, C, solution)
         solution.bias -= float(solution.weights @ mean)
     if not converged:
         warnings.warn("An SVM stopped short of its optimum; try scale=range.", ConvergenceWarning, stacklevel=2)
     return solution
+
+
+def _reconcile(Z: Array, y: Array, C: float, solution: Solution) -> None:
+    """Weka makes its weights from the multipliers, and large features magnify their error. Take it out of the free."""
+    alpha, signs = solution.alpha, np.where(y, 1.0, -1.0)
+    error = solution.weights - (signs * alpha) @ Z
+    if abs(Z @ error).max() > TOLERANCE and (free := (alpha > 0) & (alpha < C)).any():
+        effects = np.column_stack([Z[free], np.ones(free.sum())]).T * signs[free]
+        mended = alpha[free] + np.linalg.lstsq(effects, np.append(error, 0))[0]
+        if mended.min() >= 0 and mended.max() <= C and abs(signs[free] @ (mended - alpha[free])) < 1e-11 * C:
+            alpha[free] = mended
 
 
 def _square_equivalent(Z: Array) -> Array:
