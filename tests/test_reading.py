@@ -107,12 +107,18 @@ def test_csv_as_spreadsheets_save_it(tmp_path, content):
         (CSV.encode("utf-16"), "not UTF-8"),
         (CSV.replace("clay,0,0", "clay,0"), "line 5: the row has 4 values"),
         (CSV.replace("clay,0,0", "clay,0,2"), "multi-target"),
+        ("day,a,b\n3 Feb 2021,1,0\n", "line 2: '3 Feb 2021' in 'day' is not a plain number or a YYYY-MM-DD date"),
         ("", "is empty"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_unclear_csv_is_refused_with_its_cause(tmp_path, content, cause):
     assert cause in refusal("info", saved(tmp_path, content), "--labels", -2)
+
+
+def test_two_spellings_of_a_letter_are_one_value(tmp_path):
+    data = load_dataset(saved(tmp_path, "soil,a\nl\u00f6ss,1\nlo\u0308ss,0\nclay,1\n"), labels=-1)
+    assert data.X.tolist() == [[1], [1], [0]]
 
 
 def random_table(seed):

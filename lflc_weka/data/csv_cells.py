@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from lflc_weka.data import dates
 from lflc_weka.data.table import TRUTH, Attribute
+from lflc_weka.data.text import folded
 from lflc_weka.errors import excerpt
 
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"])
@@ -16,6 +17,8 @@ _COMMA_NUMBER = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DRESSED_NUMBER = re.compile(r"[-+(\u2212']?[$€£¥]?\s*-?\d[\d.,'\u2019\s/:-]*(%|[$€£¥]|\))?|[-+]?inf(inity)?", re.I)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_WORDED_DATE = re.compile(rf"(\d\d?[ .-]+{_MONTH}|{_MONTH}\.? \d\d?)[ ,.-]+\d{{2,4}}", re.IGNORECASE)
 _IDENTIFIER_NAME = re.compile(r"id|(.*[ _.-])id|", re.IGNORECASE)
 
 Example = tuple[int, str]
@@ -42,7 +45,7 @@ class ColumnSurvey:
                     self.marks.setdefault("?" + mark if _THOUSANDS.fullmatch(cell) else mark, (line, cell))
             elif _ISO_DATE.fullmatch(cell):
                 kind = "date"
-            elif _DRESSED_NUMBER.fullmatch(cell):
+            elif _DRESSED_NUMBER.fullmatch(cell) or _WORDED_DATE.fullmatch(cell):
                 kind = "unclear"
             self.counts[kind] = self.counts.get(kind, 0) + 1
             self.first.setdefault(kind, (line, cell))
@@ -72,7 +75,7 @@ class ColumnSurvey:
                 self.first["text"][0],
                 f"{excerpt(self.name)} has more than {MAX_CATEGORIES} different texts; name it with --id or remove it",
             )
-        spellings = {value.casefold(): value for value in reversed(self.distinct)}
+        spellings = {folded(value): value for value in reversed(self.distinct)}
         return Attribute(self.name, "nominal", tuple(spellings[key] for key in sorted(spellings)))
 
 
@@ -91,6 +94,6 @@ def check_decimal_mark(columns: list[ColumnSurvey], delimiter: str, refuse: Call
 
 def converter(attribute: Attribute) -> Callable[[str], float]:
     if attribute.kind == "nominal":
-        codes = {value.casefold(): float(index) for index, value in enumerate(attribute.values)}
-        return lambda cell: codes[cell.casefold()]
+        codes = {folded(value): float(index) for index, value in enumerate(attribute.values)}
+        return lambda cell: codes[folded(cell)]
     return dates.milliseconds if attribute.kind == "date" else lambda cell: float(cell.replace(",", "."))

@@ -12,7 +12,7 @@ import numpy as np
 
 from lflc_weka.data.csv_cells import MISSING, ColumnSurvey, check_decimal_mark, converter
 from lflc_weka.data.table import BLOCK_CELLS, BLOCK_ROWS, Attribute, Block, Table, check_names
-from lflc_weka.data.text import numbered_lines, require_utf8
+from lflc_weka.data.text import folded, numbered_lines, require_utf8
 from lflc_weka.errors import excerpt, file_error
 
 DELIMITERS = ",;\t|"
@@ -38,11 +38,11 @@ def read_csv(
     kept = [column for column, survey in enumerate(surveys) if survey.name or survey.counts]
     check_names(path, [names[column] for column in kept], [header_line] * len(kept))
     refuse = partial(file_error, path)
-    named = {name.casefold() for name in identifiers}
-    known = None if expected is None else {attribute.name.casefold(): attribute for attribute in expected}
+    named = {folded(name) for name in identifiers}
+    known = None if expected is None else {folded(attribute.name): attribute for attribute in expected}
     attributes = []
     for survey in (surveys[column] for column in kept):
-        key = survey.name.casefold()
+        key = folded(survey.name)
         if key in named or (known is not None and (key not in known or known[key].kind in ("nominal", "string"))):
             attributes.append(Attribute(survey.name, "string"))
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from defusedxml import DefusedXmlException, ElementTree
 
 from lflc_weka.data.table import Table
-from lflc_weka.data.text import plain_name
+from lflc_weka.data.text import folded, plain_name
 from lflc_weka.errors import excerpt, file_error, suggestion
 
 MAX_XML_BYTES = 64 * 2**20
@@ -21,13 +21,13 @@ class NameIndex:
 
     def __init__(self, table: Table) -> None:
         self.exact = {attribute.name: column for column, attribute in enumerate(table.attributes)}
-        self.folded: dict[str, int | None] = {}
+        self.loose: dict[str, int | None] = {}
         for name, column in self.exact.items():
-            key = name.strip().casefold()
-            self.folded[key] = None if key in self.folded else column
+            key = folded(name)
+            self.loose[key] = None if key in self.loose else column
 
     def find(self, name: str) -> int | None:
-        return self.exact.get(name, self.folded.get(name.strip().casefold()))
+        return self.exact.get(name, self.loose.get(folded(name)))
 
     def require(self, name: str, path: Path, role: str) -> int:
         if (column := self.find(name)) is None:

@@ -12,6 +12,7 @@ from lflc_weka.data.csv_cells import MISSING
 from lflc_weka.data.label_columns import NameIndex
 from lflc_weka.data.matrices import Array, Matrix, join_columns, to_dense
 from lflc_weka.data.table import TRUTH, Attribute, Block, Table
+from lflc_weka.data.text import folded
 from lflc_weka.errors import LflcError, excerpt, file_error
 from lflc_weka.records import stored
 
@@ -120,14 +121,14 @@ class Matcher:
 
     def _recode(self, block: Block, codes: Array, column: int, feature: Attribute) -> Array:
         texts, which = self._texts(block, codes, column)
-        places = {value.casefold(): i for i, value in enumerate(feature.values)}
+        places = {folded(value): i for i, value in enumerate(feature.values)}
         places |= {value: i for i, value in enumerate(feature.values)}
         numbers = np.full(len(texts), nan)
         for i, text in enumerate(texts):
             if text is None:
                 continue
             if feature.kind == "nominal":
-                numbers[i] = places.get(text, places.get(text.casefold(), nan))
+                numbers[i] = places.get(text, places.get(folded(text), nan))
                 if np.isnan(numbers[i]):
                     message = (
                         f"{self.path}: {excerpt(text)} is no value of {excerpt(feature.name)} in the training data"

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -38,6 +39,11 @@ def numbered_lines(path: Path, *, any_size: bool = False) -> Iterator[tuple[int,
                 yield number, line
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise file_error(path, None, f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ only in letter case, surrounding space, or how Unicode spells a letter."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 def require_utf8(path: Path, number: int, text: str) -> None:

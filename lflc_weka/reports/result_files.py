@@ -125,6 +125,8 @@ def _dataset_name(relation: Any) -> str:
 
 
 def _from_weka(record: dict[str, Any]) -> Result:
+    if not record["Key_Dataset"] or not record["Key_Scheme"]:
+        raise ValueError("the row names no data set or no scheme")
     by_name = {name.lower(): value for name, value in record.items()}
     train_size, test_size, fit, predict = (_number(record.get(name)) for name in (*_SIZES, *_TIMES))
     return Result(
