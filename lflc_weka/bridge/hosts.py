@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from lflc_weka.bridge.jvm import INSTALL_JAVA
+from lflc_weka.bridge.jvm import INSTALL_JAVA, PROPERTIES
 from lflc_weka.errors import LflcError
 
 PLUGIN_JAR = Path(__file__).with_name("lflc-weka.jar")
@@ -16,7 +16,7 @@ def java_command(classpath: list[str], main_class: str) -> list[str]:
     if not java:
         raise LflcError(f"No java command was found. {INSTALL_JAVA}")
     opens = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # Weka's package loader needs it
-    return [java, opens, "-Djava.awt.headless=true", "-cp", os.pathsep.join(classpath), main_class]
+    return [java, opens, *PROPERTIES, "-cp", os.pathsep.join(classpath), main_class]
 
 
 def meka_classpath(home: str | Path) -> str:

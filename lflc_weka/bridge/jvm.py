@@ -17,8 +17,10 @@ INSTALL_JAVA = (
     "Install a Java runtime, version 11 or later (Debian, Ubuntu: apt install default-jre-headless; "
     "macOS: brew install openjdk; conda: conda install openjdk), and set JAVA_HOME if it is not found"
 )
+# Unless it is offline, Weka may download its list of packages when it loads the installed ones.
+PROPERTIES = ("-Djava.awt.headless=true", "-Dweka.packageManager.offline=true")
 _OPTIONS = (
-    "-Djava.awt.headless=true",
+    *PROPERTIES,
     "-Xrs",  # leaves Ctrl-C to Python
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
