@@ -4,9 +4,12 @@ import gc
 import importlib
 import os
 import sys
+import threading
 import warnings
 from types import ModuleType
 from typing import Any
+
+_swap = threading.Lock()
 
 
 def _one_line(message: Warning | str, *_: Any, **__: Any) -> str:
@@ -19,8 +22,9 @@ class _Deferred(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") and name not in ("__path__", "__all__"):
             raise AttributeError(name)
-        if sys.modules.get(self.__name__) is self:
-            del sys.modules[self.__name__]
+        with _swap:
+            if sys.modules.get(self.__name__) is self:
+                del sys.modules[self.__name__]
         return getattr(importlib.import_module(self.__name__), name)
 
 

@@ -94,6 +94,11 @@ def test_help_and_info_load_nothing_that_they_do_not_need(toy):
     assert not any(name in imported("info", toy) for name in ("jpype", "numba", "sklearn"))
 
 
+def test_a_command_that_needs_scipys_statistics_gets_them(toy):
+    lflc("experiment", toy, "-a", "br", "-a", "mlknn", "--repeats", 3, "-o", folder := toy.with_name("out"))
+    assert run(*COMMAND, "report", folder).stdout == lflc("report", folder).stdout
+
+
 def test_predictions_in_each_form(toy, model, monkeypatch):
     monkeypatch.setattr(arff_reader, "BLOCK_ROWS", 7)
     expected = LFLC(random_state=1).fit(load_dataset(toy)).predict_all(load_dataset(toy))

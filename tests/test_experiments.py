@@ -69,6 +69,19 @@ def test_a_toml_file_is_the_same_grid(toy, unbroken):
     assert "did you mean 'repeats'" in refusal("experiment", config)
 
 
+def test_options_apply_to_a_toml_files_data(toy):
+    (config := toy.with_name("grid.toml")).write_text('output = "out"\ndata = ["toy.arff"]')
+    lflc("experiment", config, "--test", write_toy(toy.with_name("test.arff"), 7))
+    assert [result.test_size for result in read_results(toy.with_name("out"))] == [7]
+
+
+@pytest.mark.parametrize("name", ["experiment.json", "results.csv", "report.tex"])
+def test_a_folder_with_the_users_own_files_is_refused(toy, name):
+    toy.with_name(name).write_text("{}")
+    assert "would be overwritten" in refusal("experiment", toy, "-o", toy.parent)
+    assert toy.with_name(name).read_text() == "{}"
+
+
 def test_a_killed_run_resumes_to_the_same_results(toy, unbroken):
     folder = toy.with_name("killed")
     for finished in (0, 3, 15):

@@ -145,6 +145,13 @@ def test_lflc_plus_learns_calibrated_probabilities_and_nothing_from_noise(parame
     assert LFLCPlus(random_state=0, **parameters).fit(X[:300], noise[:300]).predict_proba(X[300:]).std() < 0.07
 
 
+@pytest.mark.parametrize("block_rows", [300, 100])
+def test_lflc_plus_does_not_see_a_rows_own_label_in_wide_sparse_data(block_rows):
+    X, Y = sparse.random(600, 3000, 0.005, "csr", random_state=0), np.random.default_rng(0).random((600, 8)) < 0.3
+    p = LFLCPlus(block_rows=block_rows, random_state=0).fit(X[:300], Y[:300]).predict_proba(X[300:])
+    assert p.std() < 0.08
+
+
 def test_fixed_thresholds():
     p = LIFT(random_state=0).fit(X, Y).predict_proba(NEW)
     assert_array_equal(LIFT(threshold=0.2, random_state=0).fit(X, Y).predict(NEW), p >= 0.2)

@@ -25,7 +25,7 @@ MODELS = sorted(FIXTURES.glob("models-*/*.lflc"))
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_stored_model_predicts_as_it_did(path):
     recorded = json.loads(path.with_name("predictions.json").read_text())[path.stem]
-    learner = load(path)
+    learner = load(path, trust="weka" in path.stem)
     _, probabilities, labels = learner.predict_all(load_dataset(FIXTURES / recorded["data"]).take(np.arange(5)))
     assert_allclose(probabilities, recorded["probabilities"], atol=1e-9)
     assert labels.tolist() == recorded["labels"]
@@ -34,8 +34,7 @@ def test_a_stored_model_predicts_as_it_did(path):
 
 def test_every_kind_of_record_is_in_a_stored_model():
     manifests = "".join(zipfile.ZipFile(path).read("model.json").decode() for path in MODELS)
-    only_with_pickles = {"foreign", "model-bank"}
-    assert {kind for kind in KINDS if f'"kind": "{kind}"' not in manifests} == only_with_pickles
+    assert [kind for kind in KINDS if f'"kind": "{kind}"' not in manifests] == []
 
 
 def test_a_stored_experiment_opens_whole(tmp_path):

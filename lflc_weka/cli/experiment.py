@@ -47,12 +47,16 @@ def experiment(context: click.Context, paths: tuple[Path, ...], **given: Any) ->
     from lflc_weka.experiments.grid import Entry, LearnerGrid, recipes_of
 
     learners, shared, sources = list(map(_learner, given["algorithms"])), LearnerGrid("", *options.grids(given)), []
+    reading = {"xml": given["xml"], "labels": given["labels"], "id": given["identifiers"], "test": given["test"]}
     for path in paths:
         if path.suffix.lower() != ".toml":
-            sources.append(Source(path, given["xml"], given["labels"], given["identifiers"], given["test"]))
+            sources.append(Source(path, **reading))
             continue
         config = read_config(path)
-        sources, learners = sources + config.sources, learners + config.learners
+        sources += [
+            source._replace(**{name: value for name, value in reading.items() if value}) for source in config.sources
+        ]
+        learners += config.learners
         shared = LearnerGrid(
             "", {**config.shared.parameters, **shared.parameters}, {**config.shared.tune, **shared.tune}
         )

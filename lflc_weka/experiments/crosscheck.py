@@ -1,5 +1,6 @@
 """Run the same folds through our learners and the Java ones, and account for every difference."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -136,7 +137,7 @@ def _against_host(algorithm: str, command: str, parts: list[Part], classpath: st
     try:
         outcomes = thread_map(run_java, parts, n_jobs)
     except LflcError as error:
-        if "NoClassDefFoundError: mulan" not in str(error) and command != MEKA_BR:
+        if not re.search(r"(NoClassDefFoundError|ClassNotFoundException|Can't find).* (mulan|meka)", str(error)):
             raise
         check.note = str(error)
         return check

@@ -81,8 +81,11 @@ def cells_of(entry: Entry, convention: str) -> Iterator[Cell]:
     rows = [digest([split.train.tolist(), split.test.tolist()]) for split in splits]
     for recipe in entry.recipes:
         # Defaults are spelled out, so that a release which changes one does not reuse the old cells.
-        parameters: dict[str, Any] = recipe.build(seed, 1).get_params(deep=False)
-        del parameters["n_jobs"]
+        parameters: dict[str, Any] = {
+            name: int(value) if isinstance(value, float) and value.is_integer() else value
+            for name, value in recipe.build(seed, 1).get_params(deep=False).items()
+            if name != "n_jobs"
+        }
         tuning = {"tune": dict(recipe.tune), "tune_measure": recipe.tune_measure} if recipe.tune else {}
         for split, split_digest in zip(splits, rows):
             settings: Json = {"data_checksum": checksum, "algorithm": recipe.algorithm, "parameters": parameters}

@@ -17,6 +17,7 @@ from lflc_weka.experiments.results import Result
 FORMAT = "lflc-weka experiment"
 VERSION = 1
 MANIFEST = "experiment.json"
+OWN_FILES = (MANIFEST, "results.arff", "results.csv", "report.html", "report.md", "report.tex")
 
 Json = dict[str, Any]
 
@@ -41,12 +42,12 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The operating system frees the lock however this process ends."""
-        if (self.folder / MANIFEST).exists():
-            self._read(self.folder / MANIFEST)
-        elif clash := next(self.folder.glob("results.*"), None):
-            raise file_error(
-                clash, None, "is not from an experiment of ours and would be overwritten; choose another folder"
-            )
+        is_ours = self._read(self.folder / MANIFEST) or (
+            (self.folder / MANIFEST).exists() and any(self.folder.glob("cells/*.json"))
+        )
+        if not is_ours and (clash := next((path for name in OWN_FILES if (path := self.folder / name).exists()), None)):
+            message = "is not from an experiment of ours and would be overwritten; choose another folder"
+            raise file_error(clash, None, message)
         try:
             (self.folder / "cells").mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.folder / ".lock", timeout=0).acquire()
@@ -57,8 +58,8 @@ class Store:
         except OSError as error:
             raise file_error(self.folder, None, f"cannot be written: {error.strerror}") from None
         with lock:
-            for place in (self.folder, self.folder / "cells"):
-                for leftover in place.glob(f".*{PARTIAL_SUFFIX}"):
+            for name in ("cells/", f".{MANIFEST}", ".results"):
+                for leftover in self.folder.glob(f"{name}.*{PARTIAL_SUFFIX}"):
                     leftover.unlink()
             yield
 
@@ -104,7 +105,7 @@ class Store:
             return None
         if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
             return None
-        if (version := content.pop("version", None)) != VERSION:
+        if (version := content.pop("version", None)) not in range(1, VERSION + 1):
             raise file_error(path, None, f"has format version {version}, which needs a newer lflc-weka")
         return content
 

@@ -97,6 +97,7 @@ class _Writer:
         if isinstance(value, np.ndarray) and all(isinstance(item, str) for item in value.flat):
             return {"strings": value.tolist()}
         if sparse.issparse(value):
+            value = value.tocsr()
             return {"csr": self.encode([value.data, value.indices, value.indptr]), "shape": list(value.shape)}
         if type(value) in self.kinds:
             # Neither setting changes what a fitted model predicts, and neither suits another machine.

@@ -1,6 +1,6 @@
 """LFLC-plus: the recipe for when results matter more than a paper's method. docs/lflc-plus.md gives its reasons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -67,15 +67,19 @@ class LFLCPlus(MultiLabelLearner):
             for name, kernel in KERNELS.items()
             if self.kernel in (name, "both")
         ]
+        # Leaving a row out must also take it out of the label means, or the others' targets would betray its own.
+        # That adds its target / (n - 1) to theirs, and a column of ones tells what such a shift does.
+        shifts, targets = targets / (len(targets) - 1), np.column_stack([targets, np.ones(len(targets))])
         tasks = list(product(range(len(spaces)), parts))
         fits = thread_map(lambda t: fit_kernel_ridge(spaces[t[0]], X[t[1]], targets[t[1]], kernels), tasks, self.n_jobs)
         ridges, left_out = [list[KernelRidge]() for _ in spaces], np.zeros((len(spaces), len(kernels), *targets.shape))
         for (space, part), (ridge, values) in zip(tasks, fits):
-            ridges[space].append(ridge)
+            ridges[space].append(replace(ridge, coefficients=ridge.coefficients[:, :-1].copy()))
             left_out[space][:, part] += values
             if len(others := np.setdiff1d(np.arange(len(targets)), part)):
                 left_out[space][:, others] += ridge.predict(X[others], self.n_jobs)
-        return ridges, left_out.reshape(-1, *targets.shape) / len(parts)
+        left_out = left_out.reshape(-1, *targets.shape) / len(parts)
+        return ridges, left_out[..., :-1] + left_out[..., -1:] * shifts
 
     def _check_memory(self, X: Matrix, Y: Array, block: int) -> None:
         threads = min(thread_count(self.n_jobs), 2 * -(-len(Y) // block))

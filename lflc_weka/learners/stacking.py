@@ -76,10 +76,10 @@ def fit_stack(left_out: Array, Y: Array, label_stage: bool, row_stage: bool, rng
 
 
 def _ridge(Z: Array, targets: Array) -> tuple[Array, Array]:
-    """The weights, and the leave-one-out values."""
-    projected = Z @ np.linalg.inv(Z.T @ Z + LABEL_PENALTY * np.eye(Z.shape[1]))
+    """For centred columns: the weights, and the leave-one-out values less the mean of the other rows."""
+    n, projected = len(Z), Z @ np.linalg.inv(Z.T @ Z + LABEL_PENALTY * np.eye(Z.shape[1]))
     weights, leverage = projected.T @ targets, (projected * Z).sum(axis=1, keepdims=True)
-    return weights, targets - (targets - Z @ weights) / (1 - leverage)
+    return weights, targets * n / (n - 1) - (targets - Z @ weights) / (1 - 1 / n - leverage)
 
 
 def _fit_logistic(inputs: list[Array], Y: Array) -> Array:
