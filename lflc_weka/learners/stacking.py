@@ -71,7 +71,7 @@ def fit_stack(left_out: Array, Y: Array, label_stage: bool, row_stage: bool, rng
         weights.append(_fit_logistic(inputs, Y[sample]))
     if row_stage:
         inputs.append(_rivalry(_weigh(inputs, weights[-1])))
-        weights.append(_fit_logistic(inputs, Y[sample]))
+        weights.append(_fit_logistic(inputs, Y[sample], signed=1))
     return Stack(prior, weights, centre, mixing, row_stage)
 
 
@@ -82,14 +82,37 @@ def _ridge(Z: Array, targets: Array) -> tuple[Array, Array]:
     return weights, targets * n / (n - 1) - (targets - Z @ weights) / (1 - 1 / n - leverage)
 
 
-def _fit_logistic(inputs: list[Array], Y: Array) -> Array:
-    from sklearn.linear_model import LogisticRegression  # slow to import, and no other learner needs it
+def _fit_logistic(inputs: list[Array], Y: Array, signed: int = 0) -> Array:
+    """Newton's method with a unit penalty on the standardised weights. Only the last ``signed`` may be negative.
 
-    table = np.array(inputs).reshape(len(inputs), -1)
-    mean, spread = table.mean(axis=1), table.std(axis=1)
+    Leaving a row out turns a regression slightly against that row's label. Negative weights could read the label
+    from that, and would then fail on new rows.
+    """
+    from scipy.optimize import lsq_linear  # slow to import, and no other learner needs it
+
+    table, y = np.array([*inputs, np.ones(Y.shape)]).reshape(len(inputs) + 1, -1), Y.ravel()
+    mean, spread = table[:-1].mean(axis=1), table[:-1].std(axis=1)
     spread[spread < 1e-9] = np.inf
-    table -= mean[:, None]
-    table /= spread[:, None]
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-6).fit(table.T, Y.ravel())
-    weights = model.coef_[0] / spread
-    return np.append(weights, model.intercept_[0] - weights @ mean)
+    table[:-1] -= mean[:, None]
+    table[:-1] /= spread[:, None]
+    penalty, lowest = np.append(np.ones(len(inputs)), 1e-6), np.full(len(table), -np.inf)
+    lowest[: len(inputs) - signed] = 0
+    weights, step, best = (
+        np.append(np.zeros(len(inputs)), logit((y.sum() + 0.5) / (len(y) + 1))),
+        np.zeros(len(table)),
+        np.inf,
+    )
+    for _ in range(100):
+        log_odds = weights @ table
+        if (loss := np.logaddexp(0, log_odds).sum() - log_odds @ y + penalty @ weights**2 / 2) > best:
+            step /= 2
+            weights -= step
+        else:
+            best, p = loss, expit(log_odds)
+            upper = np.linalg.cholesky((table * (p * (1 - p))) @ table.T + np.diag(penalty)).T
+            pull = np.linalg.solve(upper.T, table @ (y - p) - penalty * weights)
+            step = lsq_linear(upper, pull, (lowest - weights, np.inf), method="bvls").x
+            weights += step
+        if abs(step).max() < 1e-3:
+            break
+    return np.append(weights[:-1] / spread, weights[-1] - weights[:-1] @ (mean / spread))
