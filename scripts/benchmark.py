@@ -17,17 +17,21 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import click
+import numba
 import numpy as np
 from baselines import PLAIN
 from build_jars import LIBRARIES, PLUGINS
 
 from lflc_weka import LFLC, load_dataset
 from lflc_weka.bridge.hosts import java_command
+from lflc_weka.data.compiled import as_rows
 from lflc_weka.data.matrices import join_columns
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_matrix
 from lflc_weka.experiments.published import find_data
+from lflc_weka.features.lanes import LANES, rows_times
 from lflc_weka.learners.catalog import LEARNERS
+from lflc_weka.parallel import serial_blas
 from lflc_weka.plugin import package
 
 SCRIPTS = Path(__file__).parent
@@ -165,8 +169,8 @@ class Suites:
                 yield [f"{algorithm}, {name} x 1", str(self._evaluate(name, algorithm)), "", ""]
 
     def cap(self) -> Rows:
-        for name in ("tmc2007", "bibtex"):
-            for cap in (200, 50, 20):
+        for name, caps in (("tmc2007", (200, 50)), ("bibtex", (50, 20))):
+            for cap in caps:
                 yield [
                     f"lflc, {name} x 1, max_centres={cap}",
                     str(self._evaluate(name, "lflc", 1, "-p", f"max_centres={cap}")),
@@ -183,6 +187,21 @@ class Suites:
             yield [f"lflc, bibtex x {repeats}, two jobs", f"{two:.1f} s", f"one job {one:.1f} s", f"{one / two:.2f}x"]
         data = load_dataset(self._path("bibtex")).take(np.arange(0, 7395, 2))
         yield ["lflc, bibtex, `fit` in Python", f"{timed(LFLC().fit, data)[0]:.1f} s", "", ""]
+
+    def arithmetic(self) -> Rows:
+        """LFLC's heaviest step on text is k-means, whose time goes to multiplying sparse rows by 16 centres."""
+        X, square = load_dataset(self._path("bibtex")).X, np.ones((2000, 2000), np.float32)
+        table, result = (np.ones((rows, LANES), np.float32) for rows in X.shape[::-1])
+        multiply = numba.njit(lambda *arguments: rows_times(*arguments))
+        seconds = timed(multiply, as_rows(X, np.float32), np.arange(X.shape[0]), table, 0, result)[0]
+        with serial_blas():
+            ours, peak = 2e-9 * X.nnz * LANES / seconds, 2e-9 * 2000**3 / timed(np.dot, square, square)[0]
+        yield [
+            "k-means product, bibtex, one core",
+            f"{ours:.0f} GFLOP/s",
+            f"dense BLAS {peak:.0f} GFLOP/s",
+            f"{ours / peak:.2f}x",
+        ]
 
 
 SUITES = [name for name in vars(Suites) if not name.startswith("_")]

@@ -61,6 +61,7 @@ def test_tuning_and_figures_for_each_label(toy):
         (["-p", "ratio=0,1"], "write decimals with a point"),
         (["--base", "weka.classifiers.trees.J49"], "is not smo, native or a Weka classifier"),
         (["--base", "weka.classifiers.trees.J48 -wrong"], "-wrong"),
+        (["--base", "weka.classifiers.trees.J48", "-p", "C=2"], "C is for the base learners smo and native"),
         (["--folds", 61], "too few"),
         (["--threshold", "top"], "top:K"),
     ],
@@ -125,6 +126,13 @@ def test_predicting_an_unlabelled_csv_carries_identifiers_as_text(toy, model):
     assert_array_equal(np.array(rows)[:, 1:].astype(int), load(model).predict(data))
 
 
+def test_a_model_without_names_refuses_labels_in_a_doubtful_order(toy):
+    data = load_dataset(toy)
+    LIFT(random_state=0).fit(data.X, data.Y).save(model := toy.with_name("bare"))
+    assert lflc("predict", model, toy, "--labels", "a,b,c,d").stdout.startswith("a,b,c,d\n")
+    assert "--labels has another" in refusal("predict", model, toy, "--labels", "b,a,c,d")
+
+
 def test_a_bad_row_leaves_the_earlier_output_as_it_was(toy, model, monkeypatch):
     monkeypatch.setattr(arff_reader, "BLOCK_ROWS", 7)
     toy.write_text(toy.read_text() + "1,1,1,1,oops,0,0,0,red\n")
@@ -142,6 +150,9 @@ def test_no_command_overwrites_its_input(toy, model):
         ["predict", model, toy, "-o", model],
     ):
         assert "will not be overwritten" in refusal(*command)
+    other = write_toy(toy.with_name("other.arff"))
+    assert "will not be overwritten" in refusal("train", toy, "-o", other)
+    lflc("train", toy, "-o", model)
     assert "not an empty folder" in refusal("transform", toy, "-o", toy.parent)
     assert before == (toy.read_bytes(), model.read_bytes())
 

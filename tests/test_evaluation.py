@@ -37,6 +37,11 @@ def test_the_papers_skip_rows_and_labels_with_one_class():
     assert found["macro_auc"] == 0.75
 
 
+def test_swapped_scores_and_predictions_are_refused():
+    with pytest.raises(ValueError, match="must be 0 or 1"):
+        measure([[1, 0]], [[1, 0]], [[0.7, 0.2]])
+
+
 def test_a_scorer_negates_losses():
     X, Y = problem()
     learner = BR().fit(X, Y)

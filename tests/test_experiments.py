@@ -69,6 +69,11 @@ def test_a_toml_file_is_the_same_grid(toy, unbroken):
     assert "did you mean 'repeats'" in refusal("experiment", config)
 
 
+def test_a_parameter_that_reaches_no_learner_is_refused(toy):
+    options = ["-a", "lift ratio=0.2", "-p", "ratio=0.3", "-o", toy.with_name("out")]
+    assert "'ratio' reaches no learner" in refusal("experiment", toy, *options)
+
+
 def test_options_apply_to_a_toml_files_data(toy):
     (config := toy.with_name("grid.toml")).write_text('output = "out"\ndata = ["toy.arff"]')
     lflc("experiment", config, "--test", write_toy(toy.with_name("test.arff"), 7))

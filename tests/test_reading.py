@@ -116,6 +116,17 @@ def test_unclear_csv_is_refused_with_its_cause(tmp_path, content, cause):
     assert cause in refusal("info", saved(tmp_path, content), "--labels", -2)
 
 
+def test_row_numbers_and_titles_are_not_features(tmp_path):
+    rows = "".join(f"{i},{100 + i},title {i or 1},{i % 3 or ''},{i % 2}\n" for i in range(20))
+    facts = lflc_json("info", saved(tmp_path, "Unnamed: 0,userId,title,grid,a\n" + rows), "--labels", "a")
+    assert facts["identifiers"] == ["Unnamed: 0", "userId", "title"] and facts["missing_feature_values"] == 7
+
+
+def test_a_declared_label_that_becomes_a_feature_is_named(toy):
+    with pytest.warns(UserWarning, match="count as features: 'c, d'"):
+        load_dataset(toy, labels="a,b")
+
+
 def test_two_spellings_of_a_letter_are_one_value(tmp_path):
     data = load_dataset(saved(tmp_path, "soil,a\nl\u00f6ss,1\nlo\u0308ss,0\nclay,1\n"), labels=-1)
     assert data.X.tolist() == [[1], [1], [0]]

@@ -103,5 +103,11 @@ def test_java_runs_and_ours_stand_in_one_table(experiment, tmp_path):
     assert "averages" in refusal("report", shared("golden/meka/experiment.aggregated.tsv"))
 
 
+def test_a_users_own_report_is_kept(experiment, tmp_path):
+    (tmp_path / "report.md").write_text("my notes")
+    assert "will not be overwritten" in refusal("report", experiment, "-o", tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["my notes"]
+
+
 def test_bars_join_the_learners_within_the_critical_difference():
     assert cliques(np.array([1.0, 1.5, 2.2, 2.4, 5.0]), 1.0) == [(0, 1), (1, 3)]

@@ -28,10 +28,11 @@ trust = click.option(
 def train(path: Path, output: Path, **given: Any) -> None:
     """Fit a learner on all rows, and save the model."""
     options.warm_up_java(given)
-    from lflc_weka.data.output import atomic_file
+    from lflc_weka.data.output import atomic_file, protect_others
     from lflc_weka.learners import model_file
 
     options.protect_inputs(output, path, given["xml"])
+    protect_others(output, b"model.json")
     data, recipe = (
         options.training_data(path, given["xml"], given["labels"], given["identifiers"]),
         options.recipe(given),
@@ -81,6 +82,10 @@ def predict(model: Path, path: Path, output: Path | None, probabilities: bool, t
             None,
             f"has {width} feature columns, but the model, fitted without names, needs {learner.n_features_in_}",
         )
+    typed = [name.strip() for name in (given["labels"] or "").split(",")]
+    if not learner.schema_ and typed != list(schema.labels) and set(typed) == set(schema.labels):
+        message = f"has the labels in the order {', '.join(schema.labels)}, and --labels has another"
+        raise file_error(path, None, f"{message}. A model fitted without names needs the columns as in training")
     labels = schema.labels if len(schema.labels) == len(learner.classes_) else _names(learner)[0]
     with atomic_file(output) if output else nullcontext(sys.stdout) as stream:
         parts = stream_dataset(path, schema, given["identifiers"])
@@ -168,7 +173,7 @@ def explain(model: Path, label: str | None, top: int, output: Path | None, form:
     elif has_trees:
         click.echo(texts["dot" if form == "dot" else "txt"](trees, labels, correlations), nl=False)
     else:
-        click.echo("This model has no label trees. Try --label NAME, or -o DIR for the heat map.", err=True)
+        click.echo("This model has no label trees. -o DIR writes the heat map of the label correlations.", err=True)
     if output:
         pictures = {"correlations": label_trees.heat_map(labels, correlations)}
         pictures |= {"trees": label_trees.trees_picture(trees, labels, correlations)} if has_trees else {}

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from lflc_weka.cli import options
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.evaluation.measure_names import choose_measures
 
 
@@ -36,7 +36,6 @@ def report(
     A source is an experiment's folder, or a result file of Weka's Experimenter or MEKA; a label goes before its
     learners' names. This writes report.html, report.md, report.tex and figures/.
     """
-    from lflc_weka.data.output import protect_inputs
     from lflc_weka.reports.comparison import Comparison
     from lflc_weka.reports.render import render, write_report
     from lflc_weka.reports.result_files import read_results
@@ -46,20 +45,22 @@ def report(
     if not all("=" in pair for pair in rename):
         raise click.UsageError("--rename takes OLD=NEW.")
     names, results, paths = dict(pair.split("=", 1) for pair in rename), [], []
+    seen = set[str]()
     for source in sources:
         label, _, name = ("", "", source) if Path(source).exists() or "=" not in source else source.partition("=")
         paths.append(Path(name))
         for result in read_results(paths[-1]):
+            seen |= {result.dataset, result.scheme}
             scheme = f"{label} {names.get(result.scheme, result.scheme)}".strip()
             results.append(replace(result, dataset=names.get(result.dataset, result.dataset), scheme=scheme))
+    if unknown := sorted(names.keys() - seen):
+        raise LflcError(f"No data set or algorithm is called {unknown[0]!r}{suggestion(unknown[0], seen)}")
     chosen = choose_measures(measures or "paper")
     if not any(name in result.measures for result in results for name in chosen):
         raise LflcError("There is no finished result with these measures to report")
     sections = report_sections(Comparison(results), chosen, control, alpha)
     title = "Multi-label learners compared"
     if folder := output or next((path for path in paths if path.is_dir()), None):
-        for suffix in ("html", "md", "tex"):
-            protect_inputs(folder / f"report.{suffix}", paths)
         write_report(folder, title, sections)
     if form == "table":
         print_sections(sections)

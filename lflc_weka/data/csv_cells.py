@@ -19,7 +19,7 @@ _DRESSED_NUMBER = re.compile(r"[-+(\u2212']?[$€£¥]?\s*-?\d[\d.,'\u2019\s/:-]
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _WORDED_DATE = re.compile(rf"(\d\d?[ .-]+{_MONTH}|{_MONTH}\.? \d\d?)[ ,.-]+\d{{2,4}}", re.IGNORECASE)
-_IDENTIFIER_NAME = re.compile(r"id|(.*[ _.-])id|", re.IGNORECASE)
+_IDENTIFIER_NAME = re.compile(r"(?i:id|.*[ _.-]id|index|unnamed: \d+)|.*[a-z](Id|ID)|")
 
 Example = tuple[int, str]
 
@@ -66,9 +66,10 @@ class ColumnSurvey:
             raise refuse(
                 line,
                 f"{excerpt(cell)} in {excerpt(self.name)} is not a plain number or a YYYY-MM-DD date. "
-                "Write it as one, leave it empty if it is missing, or name the column with --id",
+                "Write it as one, or leave it empty if it is missing. If the column holds categories, put a letter "
+                "before each; if identifiers, name it with --id",
             )
-        if all_differ and filled >= 10:
+        if filled >= 10 and (all_differ or len(self.distinct) > 0.9 * filled):
             return Attribute(self.name, "string")
         if len(self.distinct) > MAX_CATEGORIES:
             raise refuse(

@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -17,7 +18,7 @@ from lflc_weka.data.matrices import Array, Matrix, join_rows
 from lflc_weka.data.schema import Matcher, Schema
 from lflc_weka.data.table import MAX_CELLS, MAX_ROWS, Attribute, Table
 from lflc_weka.data.text import plain_name
-from lflc_weka.errors import excerpt, file_error
+from lflc_weka.errors import LflcError, excerpt, file_error
 
 CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 
@@ -116,10 +117,21 @@ def load_dataset(
     path, schema = Path(path), like.schema if isinstance(like, Dataset) else like
     table = _open(path, identifiers, schema, any_size=False)
     schema = schema or schema_of(table, label_columns(table, Path(xml) if xml else None, labels), identifiers)
+    if labels is not None and like is None:
+        _warn_of_labels_left_out(table, schema)
     data = join(list(_parts(table, schema, whole=True)))
     if (data.weights != 1).any():
         warnings.warn(f"{path} has instance weights, which the learners do not support", stacklevel=2)
     return data
+
+
+def _warn_of_labels_left_out(table: Table, schema: Schema) -> None:
+    # The labels were given because the file's own declaration may be wrong, so its errors do not count.
+    with suppress(LflcError):
+        declared = {table.attributes[column].name for column in label_columns(table, None, None, required=False)}
+        if left_out := [feature.name for feature in schema.features if feature.name in declared]:
+            message = f"{table.path} declares more labels, which now count as features: {excerpt(', '.join(left_out))}"
+            warnings.warn(f"{message}. Name each with --id to leave it out", stacklevel=3)
 
 
 def stream_dataset(path: Path, schema: Schema, identifiers: Sequence[str] = ()) -> Iterator[Dataset]:

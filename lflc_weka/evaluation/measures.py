@@ -45,7 +45,10 @@ def measure(
     if convention not in CONVENTIONS:
         raise LflcError(f"The convention must be one of {', '.join(CONVENTIONS)}, not {convention!r}")
     truth, scores = to_dense(truth), np.ascontiguousarray(scores, dtype=float)
-    predicted = scores >= 0.5 if predicted is None else to_dense(predicted) == 1
+    predicted = scores >= 0.5 if predicted is None else to_dense(predicted)
+    if not ((predicted == 0) | (predicted == 1) | (predicted == -1)).all():
+        raise LflcError("The predictions must be 0 or 1. The order is: true labels, scores, predictions")
+    predicted = predicted == 1
     if truth.ndim != 2 or not truth.shape == scores.shape == predicted.shape:
         raise LflcError(
             f"The labels, scores and predictions must share one (n, q) shape, not {truth.shape} and {scores.shape}"

@@ -61,10 +61,10 @@ def recipes_of(
     recipes, unused = {}, {*shared.parameters, *shared.tune}
     for learner in learners:
         known = unfitted(learner.algorithm).get_params().keys()
-        unused -= known
         open_names = known - {*learner.parameters, *learner.tune}
         if learner.algorithm.startswith("meka."):
             open_names.discard("base")
+        unused -= open_names
         parameters = {name: values for name, values in shared.parameters.items() if name in open_names}
         parameters |= {**learner.parameters, **({"classpath": [classpath]} if "classpath" in known else {})}
         tune = {name: values for name, values in shared.tune.items() if name in open_names} | dict(learner.tune)
@@ -72,7 +72,9 @@ def recipes_of(
             recipe = Recipe(learner.algorithm, chosen, tune, tune_measure)
             recipes[str(recipe)] = recipe
     if unused:
-        raise LflcError(f"None of these learners has the parameter {sorted(unused)[0]!r}; `lflc algorithms` lists them")
+        raise LflcError(
+            f"The parameter {min(unused)!r} reaches no learner: each lacks it (see `lflc algorithms`) or sets its own"
+        )
     return list(recipes.values())
 
 

@@ -13,6 +13,7 @@ from lflc_weka.bridge import jvm, smo
 from lflc_weka.bridge.classifier import WekaClassifier, template
 from lflc_weka.data.matrices import Array, Matrix, to_dense
 from lflc_weka.data.scaling import Groups
+from lflc_weka.errors import LflcError
 from lflc_weka.learners.base import MultiLabelLearner
 from lflc_weka.learners.binary import BinaryModel, Foreign, Linear
 from lflc_weka.svm.calibration import FOLDS, fit_sigmoid, prior_log_odds
@@ -125,6 +126,8 @@ class BaseLearnerUser(MultiLabelLearner):
             jvm.start()
         if self.base in ("smo", "native"):
             return SVMBase(self.C, self.base == "smo")
+        if self.C != 1:
+            raise LflcError("C is for the base learners smo and native; give another its cost in its own options")
         if isinstance(self.base, str):
             template(self.base)
         return ForeignBase(self.base, seed)

@@ -55,6 +55,10 @@ def learner_class(name: str) -> type[MultiLabelLearner]:
 
 def save(model: MultiLabelLearner, path: str | PathLike[str]) -> None:
     """Write a fitted learner to a model file."""
+    if not isinstance(model, MultiLabelLearner):
+        raise LflcError(
+            f"save takes one of our learners, not a {type(model).__name__}; of a search, save best_estimator_"
+        )
     model.save(path)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lflc_weka.data.output import write_text
+from lflc_weka.data.output import protect_others, write_text
 from lflc_weka.reports.document import Best, Section
 from lflc_weka.reports.terminal import printable
 
@@ -60,6 +60,8 @@ def write_report(folder: Path, title: str, sections: list[Section]) -> None:
     from lflc_weka.reports.drawing import save_figure
 
     images = {}
+    for suffix in ("md", "tex", "html"):
+        protect_others(folder / f"report.{suffix}", b"Written by lflc report")
     for picture in (picture for section in sections for picture in section.pictures):
         save_figure(picture.figure, folder / "figures" / f"{picture.stem}.pdf")
         images[picture.stem] = base64.b64encode(
