@@ -1,6 +1,7 @@
 """Train a recipe on one split, and measure it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -8,6 +9,9 @@ from lflc_weka.data.dataset import Dataset
 from lflc_weka.evaluation.measures import Measured, measure
 from lflc_weka.evaluation.recipe import Recipe
 from lflc_weka.evaluation.splits import Protocol, Split
+from lflc_weka.parallel import thread_count, thread_map
+
+SMALL_ROWS, SMALL_VALUES = 4000, 2_000_000
 
 
 class Trial(NamedTuple):
@@ -40,9 +44,15 @@ def run_trials(
     n_jobs: int,
     report: Callable[[int, int, str], None],
 ) -> list[Trial]:
-    trials = []
+    # On small data, threads that share one split often wait for each other, so each takes splits of its own.
+    threads, finished = thread_count(n_jobs), count(1)
+    is_small = len(data.Y) <= SMALL_ROWS and data.Y.size + data.X.size <= SMALL_VALUES
+    outer, inner = (threads, 1) if is_small and len(protocol) >= 4 * threads else (1, threads)
+
+    def run(split: Split) -> Trial:
+        trial = run_trial(recipe, data, split, names, convention, protocol.seed, inner)
+        report(next(finished), len(protocol), "")
+        return trial
+
     report(0, len(protocol), "")
-    for split in protocol.splits(data.Y):
-        trials.append(run_trial(recipe, data, split, names, convention, protocol.seed, n_jobs))
-        report(len(trials), len(protocol), "")
-    return trials
+    return thread_map(run, protocol.splits(data.Y), outer)
