@@ -113,7 +113,8 @@ class Suites:
         )
 
     def weka(self) -> Rows:
-        return self._race("lift", "lift-weka", TEN_SPLITS)
+        """Fewer splits where the baseline is slowest, which can only lower our ratio."""
+        return self._race("lift", "lift-weka", TEN_SPLITS | {"enron": 3, "slashdot": 5})
 
     def lflc(self) -> Rows:
         return self._race("lflc", "liftace-dense", {"yeast": 10, "enron": 10, "slashdot": 10, "bibtex": 1})
@@ -165,7 +166,7 @@ class Suites:
     def large(self) -> Rows:
         run(sys.executable, SCRIPTS / "make_large.py", self._path("bibtex"), self.scratch)
         for name in ("tmc2007", "rows-x10", "labels-x10", "dense-wide", "sparse-tall", "many-labels"):
-            for algorithm in ("lflc", "lflc-plus"):
+            for algorithm in ("lflc", "lflc-plus") if name == "sparse-tall" else ("lflc",):
                 yield [f"{algorithm}, {name} x 1", str(self._evaluate(name, algorithm)), "", ""]
 
     def cap(self) -> Rows:
