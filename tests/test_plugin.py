@@ -47,14 +47,15 @@ def printed_scores(text):
     return np.array([row.split() for row in re.findall(r"^\| +\d+ \[[^]]*\] \[([^]]*)\]", text, re.MULTILINE)], float)
 
 
+@needs_jdk
 def test_mekas_command_line_with_a_split_and_a_saved_model(meka, tmp_path):
     file, data, model = unpacked("music", tmp_path), public("music"), tmp_path / "a model"
     expected = LFLC(random_state=1).fit(data.take(np.arange(400))).predict_proba(data)
     printed = meka(MEKA_LFLC, "-t", file, "-split-number", 400, "-verbosity", 8, "-d", model).stdout
     assert_allclose(printed_scores(printed), expected[400:], atol=5.1e-4)
-    # MEKA trains a loaded model again, unless its training part is empty.
-    meka(MEKA_LFLC, "-t", file, "-split-number", 0, "-l", model, "-predictions", tmp_path / "predicted.arff")
-    assert_allclose(load_dataset(tmp_path / "predicted.arff").Y, expected > 0.5)
+    # MEKA 1.9.7's own -l trains the loaded model again.
+    printed = meka(str(Path(__file__).with_name("SavedModelDriver.java")), model, file).stdout
+    assert_allclose(printed_scores(printed), expected, atol=5.1e-4)
 
 
 def test_mekas_cross_validation(meka, tmp_path):
