@@ -23,9 +23,11 @@ MODELS = sorted(FIXTURES.glob("models-*/*.lflc"))
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_stored_model_predicts_as_it_did(path):
+def test_a_stored_model_predicts_as_it_did(path, request, monkeypatch):
+    if path.stem == "mulan-br":
+        monkeypatch.setenv("MEKA_HOME", str(request.getfixturevalue("meka_home")))
     recorded = json.loads(path.with_name("predictions.json").read_text())[path.stem]
-    learner = load(path, trust="weka" in path.stem)
+    learner = load(path, trust=len(zipfile.ZipFile(path).namelist()) > 2)
     _, probabilities, labels = learner.predict_all(load_dataset(FIXTURES / recorded["data"]).take(np.arange(5)))
     assert_allclose(probabilities, recorded["probabilities"], atol=1e-9)
     assert labels.tolist() == recorded["labels"]
