@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.matrices import Array
 
 
 def cooccurrence(Y: Array) -> sparse.csr_matrix:

@@ -28,8 +28,8 @@ from sklearn.svm import SVC
 from sklearn.utils.extmath import randomized_svd
 
 from lflc_weka.data.dataset import load_dataset
-from lflc_weka.data.matrices import Array, Matrix, column_means
 from lflc_weka.evaluation.splits import Protocol
+from lflc_weka.numerics.matrices import Array, Matrix, column_means
 
 Predictor = Callable[[Matrix], Any]
 

@@ -24,14 +24,14 @@ from build_jars import LIBRARIES, PLUGINS
 
 from lflc_weka import LFLC, load_dataset
 from lflc_weka.bridge.hosts import java_command
-from lflc_weka.data.compiled import as_rows
-from lflc_weka.data.matrices import join_columns
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_matrix
 from lflc_weka.experiments.published import find_data
-from lflc_weka.features.lanes import LANES, rows_times
 from lflc_weka.learners.catalog import LEARNERS
-from lflc_weka.parallel import serial_blas
+from lflc_weka.numerics.compiled import as_rows
+from lflc_weka.numerics.lanes import LANES, rows_times
+from lflc_weka.numerics.matrices import join_columns
+from lflc_weka.numerics.threads import serial_blas
 from lflc_weka.plugin import package
 
 SCRIPTS = Path(__file__).parent

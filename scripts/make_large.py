@@ -17,9 +17,9 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka import load_dataset
-from lflc_weka.data.matrices import Array, Matrix, join_columns
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_matrix
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns
 
 RNG = np.random.default_rng(1)
 

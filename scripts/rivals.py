@@ -22,11 +22,11 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from lflc_weka import load_dataset, measure
-from lflc_weka.data.matrices import Array, Matrix, to_dense
 from lflc_weka.data.scaling import fit_scaler
 from lflc_weka.evaluation.splits import Protocol
 from lflc_weka.experiments.results import Result
-from lflc_weka.parallel import thread_map
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
+from lflc_weka.numerics.threads import thread_map
 from lflc_weka.reports.result_files import write_results
 
 FORESTS, TREES = 10, 30

@@ -19,10 +19,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 from lflc_weka import BR, CC, CLR, LFLC, LIFT, LLSF, LP, LabelSpecific, LflcError, LFLCPlus, measure
-from lflc_weka.data.matrices import to_dense, unit_rows
 from lflc_weka.features import FeatureMap
 from lflc_weka.learners.kernel_ridge import KERNELS, fit_kernel_ridge, fit_space
 from lflc_weka.learners.thresholds import best_f1_cutoff, pcut1
+from lflc_weka.numerics.matrices import to_dense, unit_rows
 
 X, Y = problem(150, labels=5)
 NEW = problem(seed=1)[0]

@@ -18,9 +18,9 @@ from lflc_weka import LflcError, load_dataset
 from lflc_weka.bridge import stock
 from lflc_weka.data import dataset, text
 from lflc_weka.data.arff_reader import read_arff
-from lflc_weka.data.matrices import to_dense
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_header, write_arff_matrix, write_arff_rows
+from lflc_weka.numerics.matrices import to_dense
 
 CASES = sorted(path.parent.name for path in (ROOT.parent / "shared" / "inputs").glob("*/expect.json")) or ["base"]
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

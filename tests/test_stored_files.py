@@ -15,8 +15,8 @@ from sklearn.linear_model import LogisticRegression
 
 from lflc_weka import LIFT, LflcError, load, load_dataset
 from lflc_weka.learners import model_file
-from lflc_weka.records import KINDS
 from lflc_weka.reports.result_files import read_results
+from lflc_weka.state import KINDS
 
 FIXTURES = Path(__file__).with_name("fixtures")
 MODELS = sorted(FIXTURES.glob("models-*/*.lflc"))

@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.bridge.jvm import java_class
-from lflc_weka.data.matrices import Array, Matrix
 from lflc_weka.errors import LflcError
+from lflc_weka.numerics.matrices import Array, Matrix
 
 MAX_DOUBLES = 2**28 - 1
 

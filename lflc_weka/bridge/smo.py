@@ -7,7 +7,7 @@ from scipy import sparse
 
 from lflc_weka.bridge import rows
 from lflc_weka.bridge.jvm import java_class, java_errors
-from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.numerics.matrices import Array, Matrix
 
 
 class Finished(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from lflc_weka.bridge.classifier import WekaClassifier
 from lflc_weka.bridge.jvm import java_errors, load_weka_packages
-from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.numerics.matrices import Array, Matrix
 
 SMO = "weka.classifiers.functions.SMO"
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lflc_weka import __version__
-from lflc_weka.cli import data, evaluate, experiment, java, model, report
+from lflc_weka.cli import data, evaluate, experiment, explain, java, predict, report, train, transform
 from lflc_weka.errors import LflcError
 
 
@@ -39,7 +39,7 @@ def main() -> None:
 
 for command in (
     *(data.info, data.fetch, evaluate.evaluate, evaluate.algorithms),
-    *(model.train, model.predict, model.transform, model.explain),
+    *(train.train, predict.predict, transform.transform, explain.explain),
     *(experiment.experiment, experiment.reproduce, report.report),
     *(java.crosscheck, java.plugin, java.doctor),
 ):

@@ -89,6 +89,9 @@ splitting = together(
     ),
 )
 measures = click.option("--measures", metavar="NAMES", help="paper (the default six), all, or names between commas.")
+trust = click.option(
+    "--trust", is_flag=True, help="Load a model that holds a Weka or scikit-learn object. That can run code."
+)
 meka_home = click.option("--meka-home", type=FOLDER, help="An unpacked MEKA release, or a folder of its jars.")
 hosts = together(meka_home, click.option("--classpath", metavar="JARS", help="A Java class path with MEKA or MULAN."))
 

@@ -14,11 +14,11 @@ from scipy import sparse
 from lflc_weka.data.arff_reader import read_arff
 from lflc_weka.data.csv_reader import read_csv
 from lflc_weka.data.label_columns import LabelChoice, NameIndex, label_columns
-from lflc_weka.data.matrices import Array, Matrix, join_rows
 from lflc_weka.data.schema import Matcher, Schema
 from lflc_weka.data.table import MAX_CELLS, MAX_ROWS, Attribute, Table
 from lflc_weka.data.text import plain_name
 from lflc_weka.errors import LflcError, excerpt, file_error
+from lflc_weka.numerics.matrices import Array, Matrix, join_rows
 
 CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 

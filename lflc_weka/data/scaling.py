@@ -7,8 +7,8 @@ from math import ceil
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.matrices import Array, Matrix, is_mostly_zero, to_dense
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, is_mostly_zero, to_dense
+from lflc_weka.state import stored
 
 Groups = Sequence[Sequence[int]]
 """For each nominal feature, its 0/1 columns."""

@@ -10,11 +10,11 @@ from scipy import sparse
 
 from lflc_weka.data.csv_cells import MISSING
 from lflc_weka.data.label_columns import NameIndex
-from lflc_weka.data.matrices import Array, Matrix, join_columns, to_dense
 from lflc_weka.data.table import TRUTH, Attribute, Block, Table
 from lflc_weka.data.text import folded
 from lflc_weka.errors import LflcError, excerpt, file_error
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns, to_dense
+from lflc_weka.state import stored
 
 LARGEST_VALUE = 1e100
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lflc_weka.data.matrices import Array, Matrix
 from lflc_weka.errors import excerpt, file_error
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix
+from lflc_weka.state import stored
 
 MAX_COLUMNS = 2_000_000
 MAX_ROWS = 10_000_000

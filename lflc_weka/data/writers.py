@@ -9,8 +9,8 @@ from typing import IO, Any
 from scipy import sparse
 
 from lflc_weka.data.arff_syntax import quote
-from lflc_weka.data.matrices import Matrix
 from lflc_weka.data.table import Attribute
+from lflc_weka.numerics.matrices import Matrix
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array
 from lflc_weka.evaluation.row_measures import as_meka_sees
+from lflc_weka.numerics.matrices import Array
 
 RECALL_LEVELS = np.arange(10) / 9
 

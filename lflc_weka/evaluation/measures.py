@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array, Matrix, to_dense
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.label_measures import auc, label_aucs, precision_measures
 from lflc_weka.evaluation.measure_names import CONVENTIONS, MEASURES, PAPER_MEASURES, check_measure
 from lflc_weka.evaluation.row_measures import row_measures
 from lflc_weka.evaluation.set_measures import set_measures
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
 
 LOG_LOSS_CLIP = 1e-8
 

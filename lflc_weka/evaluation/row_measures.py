@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lflc_weka.data.compiled import compiled
-from lflc_weka.data.matrices import Array
 from lflc_weka.evaluation.weka_order import weka_argsort
+from lflc_weka.numerics.compiled import compiled
+from lflc_weka.numerics.matrices import Array
 
 MEKA_MISSING = -1.0
 

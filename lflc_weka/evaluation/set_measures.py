@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.matrices import Array
 
 
 def set_measures(truth: Array, predicted: Array, convention: str) -> dict[str, float | Array]:

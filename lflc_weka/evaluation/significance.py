@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.matrices import Array
 
 
 def paired_p_value(first: Array, second: Array, test_to_train: float = 0.0) -> float:

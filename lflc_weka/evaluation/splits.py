@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.weka_order import JavaRandom
+from lflc_weka.numerics.matrices import Array
 
 DEFAULT_REPEATS = 10
 MAX_SPLITS = 100_000

@@ -9,7 +9,7 @@ from lflc_weka.data.dataset import Dataset
 from lflc_weka.evaluation.measures import Measured, measure
 from lflc_weka.evaluation.recipe import Recipe
 from lflc_weka.evaluation.splits import Protocol, Split
-from lflc_weka.parallel import thread_count, thread_map
+from lflc_weka.numerics.threads import thread_count, thread_map
 
 SMALL_ROWS, SMALL_VALUES = 4000, 2_000_000
 

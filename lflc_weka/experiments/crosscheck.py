@@ -11,7 +11,6 @@ import numpy as np
 
 from lflc_weka.bridge import stock
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.matrices import Array
 from lflc_weka.data.scaling import fit_scaler
 from lflc_weka.data.table import TRUTH
 from lflc_weka.errors import LflcError
@@ -21,7 +20,8 @@ from lflc_weka.features import LIFTMap
 from lflc_weka.learners.base_learners import Problem, SVMBase
 from lflc_weka.learners.catalog import learner_class
 from lflc_weka.learners.java_learner import JavaLearner
-from lflc_weka.parallel import thread_map
+from lflc_weka.numerics.matrices import Array
+from lflc_weka.numerics.threads import thread_map
 
 SCORE_TOLERANCE = 1e-6
 OBJECTIVE_TOLERANCE = 5e-3

@@ -3,15 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import check_array
 
-from lflc_weka.data.matrices import Array, Matrix, to_dense
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
+from lflc_weka.state import stored
 
 Views = Callable[[int], Matrix]
 """Gives a label's features for one set of rows."""
@@ -75,12 +75,3 @@ class IdentityMap(SharedWorkMap):
 def _checked(X: Matrix) -> Matrix:
     X = check_array(X, accept_sparse="csr", dtype=np.float64)
     return sparse.csr_matrix(X) if sparse.issparse(X) else X
-
-
-def draw_seed(random_state: Any) -> int:
-    return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def generator(seed: int, *task: int) -> np.random.Generator:
-    """A task's own random numbers, which do not depend on the order in which tasks run."""
-    return np.random.default_rng([seed, *task])

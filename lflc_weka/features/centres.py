@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.compiled import Rows, as_rows, compiled
-from lflc_weka.data.matrices import Array, Matrix, squared_norms, to_dense
-from lflc_weka.features.lanes import LANES, rows_times
-from lflc_weka.records import stored
+from lflc_weka.numerics.compiled import Rows, as_rows, compiled
+from lflc_weka.numerics.lanes import LANES, rows_times
+from lflc_weka.numerics.matrices import Array, Matrix, squared_norms, to_dense
+from lflc_weka.state import stored
 
 
 class Batch:

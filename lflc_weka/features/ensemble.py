@@ -6,10 +6,10 @@ the rows in it. Multiplying by W through B costs q operations a row, so W itself
 
 import numpy as np
 
-from lflc_weka.data.compiled import compiled
-from lflc_weka.data.matrices import Array, unit_rows
 from lflc_weka.features.kmeans import cluster_spread_out
-from lflc_weka.features.lanes import LANES, load, multiply_add, padded, store, zeros_like
+from lflc_weka.numerics.compiled import compiled
+from lflc_weka.numerics.lanes import LANES, load, multiply_add, padded, store, zeros_like
+from lflc_weka.numerics.matrices import Array, unit_rows
 
 SHARPNESS = 10
 PROBES = 32

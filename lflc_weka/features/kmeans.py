@@ -7,9 +7,9 @@ cost more than the clustering. Here the rows are prepared once, and a round upda
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.compiled import Rows, as_rows, compiled, subroutine
-from lflc_weka.data.matrices import Array, Matrix, squared_norms
-from lflc_weka.features.lanes import LANES, rows_times
+from lflc_weka.numerics.compiled import Rows, as_rows, compiled, subroutine
+from lflc_weka.numerics.lanes import LANES, rows_times
+from lflc_weka.numerics.matrices import Array, Matrix, squared_norms
 
 MAX_ROUNDS = 100
 

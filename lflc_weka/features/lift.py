@@ -9,14 +9,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from lflc_weka import memory
-from lflc_weka.data.matrices import Array, Matrix, byte_size, join_columns
-from lflc_weka.features.base import SharedWorkMap, Views, draw_seed, generator
+from lflc_weka.features.base import SharedWorkMap, Views
 from lflc_weka.features.centres import Batch, Centres, cluster_means, origin_of
 from lflc_weka.features.ensemble import Ensemble
 from lflc_weka.features.kmeans import Points
-from lflc_weka.parallel import thread_count, thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics import memory
+from lflc_weka.numerics.matrices import Array, Matrix, byte_size, join_columns
+from lflc_weka.numerics.seeds import draw_seed, generator
+from lflc_weka.numerics.threads import thread_count, thread_map
+from lflc_weka.state import stored
 
 CONSTANT_LABEL_CLUSTERS = 50
 

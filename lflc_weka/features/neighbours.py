@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lflc_weka.data.compiled import compiled
-from lflc_weka.data.matrices import Array, Matrix, to_dense
 from lflc_weka.features.centres import Batch, origin_of
-from lflc_weka.parallel import blocks, thread_map
+from lflc_weka.numerics.compiled import compiled
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
+from lflc_weka.numerics.threads import blocks, thread_map
 
 BLOCK_CELLS = 2**19
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lflc_weka import memory
-from lflc_weka.data.compiled import Rows, compiled
-from lflc_weka.data.matrices import Array, Matrix, column_means, squared_norms, to_dense
 from lflc_weka.features.base import SharedWorkMap, Views
 from lflc_weka.features.centres import Batch
-from lflc_weka.parallel import blocks
-from lflc_weka.records import stored
+from lflc_weka.numerics import memory
+from lflc_weka.numerics.compiled import Rows, compiled
+from lflc_weka.numerics.matrices import Array, Matrix, column_means, squared_norms, to_dense
+from lflc_weka.numerics.threads import blocks
+from lflc_weka.state import stored
 
 
 def _positive_means(X: Matrix, Y: Array) -> Array:

@@ -11,15 +11,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.matrices import Array, Matrix, to_dense
 from lflc_weka.data.scaling import Groups, fit_scaler
 from lflc_weka.data.schema import Schema
 from lflc_weka.errors import LflcError
-from lflc_weka.features.base import draw_seed, generator
 from lflc_weka.learners import model_file
 from lflc_weka.learners.parameters import check_parameters
 from lflc_weka.learners.thresholds import fit_rule
-from lflc_weka.parallel import serial_blas
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
+from lflc_weka.numerics.seeds import draw_seed, generator
+from lflc_weka.numerics.threads import serial_blas
 from lflc_weka.trees import cooccurrence
 
 THRESHOLD_FOLDS = 5

@@ -11,11 +11,11 @@ from sklearn.utils import get_tags
 
 from lflc_weka.bridge import jvm, smo
 from lflc_weka.bridge.classifier import WekaClassifier, template
-from lflc_weka.data.matrices import Array, Matrix, to_dense
 from lflc_weka.data.scaling import Groups
 from lflc_weka.errors import LflcError
 from lflc_weka.learners.base import MultiLabelLearner
 from lflc_weka.learners.binary import BinaryModel, Foreign, Linear
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
 from lflc_weka.svm.calibration import FOLDS, fit_sigmoid, prior_log_odds
 from lflc_weka.svm.flat import least_squares
 from lflc_weka.svm.solver import Solution, solve

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.special import logit
 
-from lflc_weka.data.matrices import Array, Matrix, join_columns, to_dense
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns, to_dense
+from lflc_weka.state import stored
 
 
 class BinaryModel(Protocol):

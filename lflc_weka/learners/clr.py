@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lflc_weka.data.matrices import Matrix
 from lflc_weka.features import IdentityMap
 from lflc_weka.learners.base import Prediction, Training
 from lflc_weka.learners.base_learners import BaseLearnerUser
 from lflc_weka.learners.network import Network, fit_network
 from lflc_weka.learners.pairs import Pairs, fit_pairs
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Matrix
+from lflc_weka.state import stored
 
 
 @stored("clr-model")

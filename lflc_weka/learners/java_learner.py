@@ -12,12 +12,12 @@ from scipy import sparse
 
 from lflc_weka.bridge.classifier import nominal_codes
 from lflc_weka.bridge.hosts import PLUGIN_JAR, host_classpath, java_command
-from lflc_weka.data.matrices import Array, Matrix, join_columns
 from lflc_weka.data.scaling import Groups
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_matrix
 from lflc_weka.errors import LflcError
 from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns
 
 MULAN_LEARNERS = ("br", "cc", "clr", "lp", "rakel", "mlknn")
 STOCK_SMO = "weka.classifiers.functions.SMO"

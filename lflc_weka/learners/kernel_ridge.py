@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from lflc_weka.data.matrices import Array, Matrix, column_means, scale_columns, squared_norms, to_dense, unit_rows
 from lflc_weka.features.centres import Batch, origin_of
 from lflc_weka.features.neighbours import query_blocks
-from lflc_weka.parallel import thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, column_means, scale_columns, squared_norms, to_dense, unit_rows
+from lflc_weka.numerics.threads import thread_map
+from lflc_weka.state import stored
 
 
 class Kernel(NamedTuple):

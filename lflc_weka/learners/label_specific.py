@@ -6,13 +6,13 @@ from typing import ClassVar
 import numpy as np
 from sklearn.base import clone
 
-from lflc_weka.data.matrices import Array
 from lflc_weka.errors import LflcError
 from lflc_weka.features import EnsembleMap, FeatureMap, IdentityMap, INSDIFMap, LELCMap, LIFTMap, MDDMMap, MLFMap
 from lflc_weka.learners.base import Training
 from lflc_weka.learners.base_learners import BaseLearnerUser
 from lflc_weka.learners.network import Network, fit_network
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array
+from lflc_weka.state import stored
 from lflc_weka.trees import cooccurrence, correlation_trees, label_correlations
 
 _VARIANTS_PAPER = (

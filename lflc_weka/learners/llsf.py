@@ -6,12 +6,12 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
 
-from lflc_weka import memory
-from lflc_weka.data.matrices import Array, Matrix, to_dense, unit_rows
 from lflc_weka.features.centres import Batch
 from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
-from lflc_weka.parallel import blocks, thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics import memory
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense, unit_rows
+from lflc_weka.numerics.threads import blocks, thread_map
+from lflc_weka.state import stored
 
 EDGE = 0.01
 LABELS_PER_TASK = 32

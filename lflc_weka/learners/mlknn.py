@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array, Matrix, scale_columns
 from lflc_weka.features.neighbours import nearest_neighbours
 from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, scale_columns
+from lflc_weka.state import stored
 
 
 def _neighbour_counts(train: Matrix, Y: Array, queries: Matrix | None, k: int, n_jobs: int | None) -> Array:

@@ -17,7 +17,7 @@ from sklearn.base import BaseEstimator
 from lflc_weka import __version__
 from lflc_weka.data.output import atomic_file
 from lflc_weka.errors import LflcError, file_error
-from lflc_weka.records import KINDS
+from lflc_weka.state import KINDS
 
 FORMAT = "lflc-weka model"
 VERSION = 1
@@ -80,7 +80,7 @@ def loads(content: bytes, trust: bool) -> Any:
 class _Writer:
     def __init__(self) -> None:
         self.arrays, self.pickles = io.BytesIO(), list[bytes]()
-        self.kinds = {cls: kind for kind, cls in KINDS.items()}
+        self.kinds = {kind.cls: name for name, kind in KINDS.items()}
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -138,7 +138,7 @@ class _Reader:
                 matrix.check_format()
                 return matrix
             case {"kind": kind, "fields": dict(fields)}:
-                record: Any = object.__new__(KINDS[kind])
+                record: Any = object.__new__(KINDS[kind].cls)
                 vars(record).update({name: self.decode(field) for name, field in fields.items()})
                 return record
             case {"foreign": number}:

@@ -14,14 +14,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import log_expit
 
-from lflc_weka.data.matrices import Array, Matrix, join_columns
 from lflc_weka.errors import LflcError
-from lflc_weka.features.base import FeatureMap, IdentityMap, Views, generator
+from lflc_weka.features.base import FeatureMap, IdentityMap, Views
 from lflc_weka.learners.base import Prediction, Training
 from lflc_weka.learners.base_learners import Base, Fit, Problem
 from lflc_weka.learners.binary import BinaryModel, Constant, Hard
-from lflc_weka.parallel import blocks, thread_count, thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns
+from lflc_weka.numerics.seeds import generator
+from lflc_weka.numerics.threads import blocks, thread_count, thread_map
+from lflc_weka.state import stored
 from lflc_weka.svm.calibration import stratified_folds
 
 PREDICTION_ROWS = 8192

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lflc_weka import memory
-from lflc_weka.data.matrices import Array, Matrix, is_mostly_zero, to_dense
 from lflc_weka.features.centres import Batch
 from lflc_weka.learners.base import Training
 from lflc_weka.learners.base_learners import Base, Problem
 from lflc_weka.learners.binary import BinaryModel, Constant, Linear, certain
-from lflc_weka.parallel import blocks, thread_count, thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics import memory
+from lflc_weka.numerics.matrices import Array, Matrix, is_mostly_zero, to_dense
+from lflc_weka.numerics.threads import blocks, thread_count, thread_map
+from lflc_weka.state import stored
 
 BANK_SIZE = 256
 

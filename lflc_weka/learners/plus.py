@@ -5,15 +5,15 @@ from itertools import product
 
 import numpy as np
 
-from lflc_weka import memory
-from lflc_weka.data.matrices import Array, Matrix, byte_size
-from lflc_weka.features.base import generator
 from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
 from lflc_weka.learners.binary import certain
 from lflc_weka.learners.kernel_ridge import KERNELS, KernelRidge, fit_kernel_ridge, fit_space
 from lflc_weka.learners.stacking import Stack, fit_stack
-from lflc_weka.parallel import blocks, thread_count, thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics import memory
+from lflc_weka.numerics.matrices import Array, Matrix, byte_size
+from lflc_weka.numerics.seeds import generator
+from lflc_weka.numerics.threads import blocks, thread_count, thread_map
+from lflc_weka.state import stored
 
 PREDICTION_CELLS = 2**21
 

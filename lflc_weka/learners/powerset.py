@@ -6,15 +6,15 @@ from math import ceil, comb, log2
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array, Matrix
 from lflc_weka.errors import LflcError
-from lflc_weka.features.base import generator
 from lflc_weka.learners.base import Prediction, Training
 from lflc_weka.learners.base_learners import Base, BaseLearnerUser, ForeignBase
 from lflc_weka.learners.binary import Foreign
 from lflc_weka.learners.pairs import Pairs, fit_pairs
-from lflc_weka.parallel import thread_map
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array, Matrix
+from lflc_weka.numerics.seeds import generator
+from lflc_weka.numerics.threads import thread_map
+from lflc_weka.state import stored
 
 
 @stored("powerset")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from lflc_weka.data.matrices import Array
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array
+from lflc_weka.state import stored
 
 LABEL_PENALTY = 10.0
 MAX_CELLS = 2**19

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array
-from lflc_weka.records import stored
+from lflc_weka.numerics.matrices import Array
+from lflc_weka.state import stored
 
 
 def is_threshold(value: Any) -> bool:

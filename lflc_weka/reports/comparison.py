@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.measure_names import MEASURES
 from lflc_weka.evaluation.measures import mean_and_std
 from lflc_weka.evaluation.significance import paired_p_value
 from lflc_weka.experiments.results import Result
+from lflc_weka.numerics.matrices import Array
 
 LONG_OPTIONS = 45
 

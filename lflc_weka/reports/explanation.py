@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lflc_weka.data.matrices import Array
 from lflc_weka.errors import LflcError
 from lflc_weka.features import IdentityMap, LIFTMap
 from lflc_weka.learners.base import MultiLabelLearner
 from lflc_weka.learners.binary import Constant, Hard, Linear
 from lflc_weka.learners.network import Network
+from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.document import Table
 
 MARKS = 5

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.matrices import join_columns
 from lflc_weka.data.output import atomic_folder
 from lflc_weka.data.scaling import fit_scaler
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import distinct_names, file_stems, write_arff_matrix, write_csv_rows
 from lflc_weka.features import IdentityMap
-from lflc_weka.features.base import draw_seed
 from lflc_weka.learners.label_specific import PerLabelLearner
+from lflc_weka.numerics.matrices import join_columns
+from lflc_weka.numerics.seeds import draw_seed
 
 
 def write_label_files(folder: Path, learner: PerLabelLearner, train: Dataset, test: Dataset | None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.drawing import literal, new_figure
 from lflc_weka.reports.terminal import printable
 

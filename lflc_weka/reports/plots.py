@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.drawing import literal, new_figure
 
 Curve = tuple[Array, ...]

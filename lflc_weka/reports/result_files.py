@@ -9,7 +9,6 @@ from typing import Any
 
 from lflc_weka.data.arff_reader import read_arff
 from lflc_weka.data.arff_syntax import split_values
-from lflc_weka.data.matrices import to_dense
 from lflc_weka.data.output import atomic_file
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.text import numbered_lines, plain_name
@@ -18,6 +17,7 @@ from lflc_weka.errors import file_error
 from lflc_weka.evaluation.measure_names import MEASURES
 from lflc_weka.experiments.results import Result
 from lflc_weka.experiments.store import read_experiment
+from lflc_weka.numerics.matrices import to_dense
 
 # The Analyse tab finds these by name. Without the two sizes its corrected t-test silently becomes the plain one.
 _KEYS = ["Key_Dataset", "Key_Run", "Key_Fold", "Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID"]

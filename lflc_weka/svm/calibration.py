@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lflc_weka.data.compiled import compiled
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.compiled import compiled
+from lflc_weka.numerics.matrices import Array
 
 FOLDS = 5
 TIE_BREAK = 1e-7

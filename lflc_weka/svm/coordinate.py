@@ -6,8 +6,8 @@ centred without being changed, which keeps the bias from slowing the descent.
 
 import numpy as np
 
-from lflc_weka.data.compiled import Rows, subroutine
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.compiled import Rows, subroutine
+from lflc_weka.numerics.matrices import Array
 from lflc_weka.svm.newton import dot
 
 MAX_PASSES = 2000

@@ -9,7 +9,7 @@ solver stops: least squares.
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.svm.calibration import FOLDS
 
 RIDGE = 1.0

@@ -9,8 +9,8 @@ solution (as for a calibration fold) is a good start.
 
 import numpy as np
 
-from lflc_weka.data.compiled import subroutine
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.compiled import subroutine
+from lflc_weka.numerics.matrices import Array
 
 GROWTH = 4.0
 MAX_STEPS = 2000

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from lflc_weka.data.compiled import Rows, as_rows, compiled, subroutine
-from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.numerics.compiled import Rows, as_rows, compiled, subroutine
+from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.svm.coordinate import solve_sparse
 from lflc_weka.svm.newton import FLAT, solve_dense, spread
 

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.matrices import Array, Matrix
+from lflc_weka.numerics.matrices import Array, Matrix
 
 # Reassociation lets sums use vector instructions; infinities and NaN keep their meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}

@@ -12,8 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from lflc_weka.data.compiled import Rows, subroutine
-from lflc_weka.data.matrices import Array
+from lflc_weka.numerics.compiled import Rows, subroutine
+from lflc_weka.numerics.matrices import Array
 
 LANES = 16
 

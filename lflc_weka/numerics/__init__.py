@@ -1,0 +1,1 @@
+"""Matrices, compiled loops, threads, seeds and memory: what every layer shares."""
