@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lflc_weka import __version__
-from lflc_weka.cli import data, evaluate, experiment, explain, java, predict, report, train, transform
+from lflc_weka.cli import data, evaluate, experiment, explain, java, predict, report, reproduce, train, transform
 from lflc_weka.errors import LflcError
 
 
@@ -40,7 +40,7 @@ def main() -> None:
 for command in (
     *(data.info, data.fetch, evaluate.evaluate, evaluate.algorithms),
     *(train.train, predict.predict, transform.transform, explain.explain),
-    *(experiment.experiment, experiment.reproduce, report.report),
+    *(experiment.experiment, reproduce.reproduce, report.report),
     *(java.crosscheck, java.plugin, java.doctor),
 ):
     main.add_command(command)
