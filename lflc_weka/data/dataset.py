@@ -18,7 +18,7 @@ from lflc_weka.data.schema import Matcher, Schema
 from lflc_weka.data.table import MAX_CELLS, MAX_ROWS, Attribute, Table
 from lflc_weka.data.text import plain_name
 from lflc_weka.errors import LflcError, excerpt, file_error
-from lflc_weka.numerics.matrices import Array, Matrix, join_rows
+from lflc_weka.numerics.matrices import Array, Matrix, join_rows, to_dense
 
 CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 
@@ -46,6 +46,9 @@ class Dataset:
     lines: Array
     weights: Array
     identifiers: dict[str, list[str]] = field(default_factory=dict)
+    texts: dict[str, list[str]] = field(default_factory=dict)
+    given_train: int | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -65,8 +68,36 @@ class Dataset:
 
     def take(self, rows: Array) -> "Dataset":
         identifiers = {name: [texts[row] for row in rows] for name, texts in self.identifiers.items()}
-        X, Y = self.X[rows], self.Y[rows]
-        return replace(self, X=X, Y=Y, lines=self.lines[rows], weights=self.weights[rows], identifiers=identifiers)
+        return replace(
+            self,
+            X=self.X[rows],
+            Y=self.Y[rows],
+            lines=self.lines[rows],
+            weights=self.weights[rows],
+            identifiers=identifiers,
+            texts={name: [texts[row] for row in rows] for name, texts in self.texts.items()},
+            given_train=None,
+        )
+
+    def row_counts(self) -> Array | None:
+        """How often each row counts, by its instance weight; None if every row counts once."""
+        if (self.weights == 1).all():
+            return None
+        unfit = np.flatnonzero((self.weights < 0) | (self.weights != np.round(self.weights)))
+        if len(unfit):
+            message = f"the instance weight {self.weights[unfit[0]]:g} is not a whole number of rows"
+            raise file_error(self.path, self.lines[unfit[0]], message)
+        return self.weights.astype(np.int64)
+
+    def column_values(self, name: str) -> Array:
+        """One sortable value a row, of any column but a label."""
+        if name in self.identifiers:
+            return np.array(self.identifiers[name])
+        columns = [i for i, column in enumerate(self.feature_names) if column == name or column.startswith(f"{name}=")]
+        if not columns:
+            raise file_error(self.path, None, f"has no column {excerpt(name)}")
+        values = to_dense(self.X[:, columns])
+        return values[:, 0] if len(columns) == 1 else values.argmax(axis=1)
 
     def checksum(self) -> str:
         """A SHA-256 of all that a learner sees. Comments and compression do not change it."""
@@ -93,6 +124,9 @@ def load_dataset(
     labels: LabelChoice = None,
     *,
     identifiers: Sequence[str] = (),
+    text: Sequence[str] = (),
+    nominal: Sequence[str] = (),
+    encoding: str | None = None,
     like: Dataset | Schema | None = None,
 ) -> Dataset:
     """Read a MULAN or MEKA ARFF file, or a CSV file with a header; plain, gzip, bzip2 or xz.
@@ -120,8 +154,7 @@ def load_dataset(
     if labels is not None and like is None:
         _warn_of_labels_left_out(table, schema)
     data = join(list(_parts(table, schema, whole=True)))
-    if (data.weights != 1).any():
-        warnings.warn(f"{path} has instance weights, which the learners do not support", stacklevel=2)
+    data.left_out = dict.fromkeys(data.identifiers, "an identifier")
     return data
 
 

@@ -14,21 +14,35 @@ from lflc_weka.data.table import TRUTH, Attribute, Block, Table
 from lflc_weka.data.text import folded
 from lflc_weka.errors import LflcError, excerpt, file_error
 from lflc_weka.numerics.matrices import Array, Matrix, join_columns, to_dense
-from lflc_weka.state import stored
+from lflc_weka.state import TEXT, optional, record, stored, tuple_of
 
 LARGEST_VALUE = 1e100
 
 
 def _width(feature: Attribute) -> int:
+    if feature.kind == "text":
+        return 0
     return len(feature.values) if len(feature.values) > 2 else 1
 
 
-@stored("schema")
+@stored(
+    "schema",
+    features=tuple_of(record(Attribute)),
+    labels=tuple_of(TEXT),
+    identifiers=tuple_of(TEXT),
+    tag_column=optional(record(Attribute)),
+)
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Attribute, ...]
     labels: tuple[str, ...]
     identifiers: tuple[str, ...] = ()
+    tag_column: Attribute | None = None
+
+    @property
+    def text_names(self) -> list[str]:
+        """The features that are free text. They have no column in X."""
+        return [feature.name for feature in self.features if feature.kind == "text"]
 
     @property
     def column_names(self) -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from lflc_weka.errors import excerpt, file_error
 from lflc_weka.numerics.matrices import Array, Matrix
-from lflc_weka.state import stored
+from lflc_weka.state import TEXT, choice, stored, tuple_of
 
 MAX_COLUMNS = 2_000_000
 MAX_ROWS = 10_000_000
@@ -18,12 +18,16 @@ TRUTH = dict.fromkeys(["1", "+1", "1.0", "yes", "y", "true", "t"], 1.0)
 TRUTH |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "no", "n", "false", "f"], 0.0)
 
 
-@stored("attribute")
+Kind = Literal["numeric", "nominal", "date", "text", "string"]
+
+
+@stored("attribute", name=TEXT, kind=choice(*get_args(Kind)), values=tuple_of(TEXT), spelling=TEXT)
 @dataclass(frozen=True)
 class Attribute:
     name: str
-    kind: Literal["numeric", "nominal", "date", "string"] = "numeric"
+    kind: Kind = "numeric"
     values: tuple[str, ...] = ()
+    spelling: str = ""
 
 
 @dataclass
