@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import logging
 import os
 import sys
 import threading
@@ -36,3 +37,7 @@ def prepare_process() -> None:
     # scikit-learn imports this for parts that most commands never reach, and it is a quarter of their start-up.
     sys.modules.setdefault("scipy.stats", _Deferred("scipy.stats"))
     warnings.formatwarning = _one_line
+    # Our notices go to whatever is standard error at the time, as warnings do, so a progress bar can make room.
+    logging.getLogger("lflc_weka").setLevel(logging.INFO)
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.INFO)

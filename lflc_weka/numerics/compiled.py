@@ -1,21 +1,29 @@
 """What the compiled loops share: their options, and one matrix type for dense and sparse rows."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from scipy import sparse
 
+from lflc_weka.numerics.code_cache import CodeCache
 from lflc_weka.numerics.matrices import Array, Matrix
 
 # Reassociation lets sums use vector instructions; infinities and NaN keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "no_cfunc_wrapper": True}
 
-compiled = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)
-"""For a function that Python calls."""
 
-subroutine = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
-"""For a function that only compiled code calls."""
+def compiled(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, on first use, and keep its machine code for later runs."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = CodeCache(dispatcher)
+    return dispatcher
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """Compile a function that only compiled code calls. Its code is kept as part of its callers'."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 class Rows(NamedTuple):
@@ -30,9 +38,13 @@ class Rows(NamedTuple):
 
 
 def as_rows(X: Matrix, dtype: type) -> Rows:
-    if sparse.issparse(X):
-        columns, starts = X.indices.astype(np.int32, copy=False), X.indptr.astype(np.int32, copy=False)
-        values: Array = X.data.astype(dtype, copy=False)
-        return Rows(True, X.shape[1], np.empty((0, 0), dtype), values, columns.view(np.uint32), starts.view(np.uint32))
-    nothing = np.empty(0, np.uint32)
-    return Rows(False, X.shape[1], np.ascontiguousarray(X, dtype), np.empty(0, dtype), nothing, nothing)
+    """View a dense or CSR matrix as compiled loops take it, copying only what has another type."""
+    width = X.shape[1]
+    if not sparse.issparse(X):
+        no_indices = np.empty(0, np.uint32)
+        return Rows(False, width, np.ascontiguousarray(X, dtype), np.empty(0, dtype), no_indices, no_indices)
+    values = X.data.astype(dtype, copy=False)
+    # Unsigned indices spare each access the test for a negative index.
+    columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
+    starts = X.indptr.astype(np.int32, copy=False).view(np.uint32)
+    return Rows(True, width, np.empty((0, 0), dtype), values, columns, starts)
