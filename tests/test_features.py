@@ -11,10 +11,10 @@ from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 from sklearn.metrics import mutual_info_score
 
-from lflc_weka import LflcError
 from lflc_weka.features import EnsembleMap, INSDIFMap, LELCMap, LIFTMap, MDDMMap, MLFMap
 from lflc_weka.features.ensemble import Ensemble
 from lflc_weka.features.kmeans import Points
+from lflc_weka.features.labels import Sides
 from lflc_weka.features.neighbours import nearest_neighbours
 from lflc_weka.trees import cooccurrence, correlation_trees, label_correlations
 
@@ -69,7 +69,7 @@ def test_the_factored_ensemble_spans_what_the_dense_one_does(rows, rounds, least
     weights = np.exp(-10 * (1 - signs.T @ signs[:, 1] / rows))
     W = sum(weight * (own[members, None] == own[members]) for weight, own in zip(weights, clusterings))
     dense = np.linalg.svd(W / np.linalg.norm(W, axis=0))[0][:, :count]
-    factored = Ensemble(clusterings, Y == 1).embed(1, members, count, rng, rounds)
+    factored = Ensemble(clusterings, Sides.of(Y)).embed(1, members, count, rng, rounds)
     cosines = np.linalg.svd(dense.T @ factored, compute_uv=False)
     assert len(cosines) == count and cosines.min() > least
 
@@ -122,15 +122,6 @@ def test_nearest_neighbours(convert):
     found = nearest_neighbours(convert(X), convert(new), 7, 2), nearest_neighbours(convert(X), None, 7, 2)
     assert_array_equal(np.sort(found[0]), np.sort(cdist(new, X).argsort()[:, :7]))
     assert_array_equal(np.sort(found[1]), np.sort(cdist(X, X).argsort()[:, 1:8]))
-
-
-def test_a_job_too_large_is_refused_with_a_cap_that_fits(monkeypatch):
-    X, Y = problem(3000)
-    monkeypatch.setenv("LFLC_MEMORY_GB", "0.01")
-    with pytest.raises(LflcError, match=r"needs about [\d.]+ GB.*max_centres=\d+") as refusal:
-        LIFTMap().fit(X, Y)
-    cap = int(str(refusal.value).rpartition("=")[2].rstrip("."))
-    assert LIFTMap(max_centres=cap).fit(X, Y).transform(X, 0).shape[1] <= cap
 
 
 @pytest.mark.parametrize("seed", range(10))

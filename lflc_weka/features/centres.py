@@ -8,7 +8,7 @@ from scipy import sparse
 from lflc_weka.numerics.compiled import Rows, as_rows, compiled
 from lflc_weka.numerics.lanes import LANES, rows_times
 from lflc_weka.numerics.matrices import Array, Matrix, squared_norms, to_dense
-from lflc_weka.state import stored
+from lflc_weka.state import expect, floats, stored, whole
 
 
 class Batch:
@@ -22,7 +22,7 @@ class Batch:
         return _multiply(self.rows, np.ascontiguousarray(table)) if self.rows.is_sparse else self.rows.dense @ table
 
 
-@stored("centres")
+@stored("centres", columns=floats(None, "centres"), norms=floats("centres"), positives=whole())
 @dataclass(frozen=True)
 class Centres:
     """``columns`` holds one centre in each column, less the origin; the first ``positives`` are the positive ones."""
@@ -30,6 +30,11 @@ class Centres:
     columns: Array
     norms: Array
     positives: int
+
+    def check_state(self) -> None:
+        expect(self.columns.dtype in (np.float32, np.float64), "centres must be in single or double precision")
+        expect(self.norms.dtype == np.float64 and (self.norms >= 0).all(), "the centres' norms must be squared lengths")
+        expect(self.positives <= len(self.norms), "the positive centres must be among the centres")
 
     def distances(self, batch: Batch) -> Array:
         products = batch.times(self.columns)
@@ -52,8 +57,11 @@ def origin_of(X: Matrix) -> Array:
 def _means(X: Rows, clusters: Array, count: int) -> Array:
     sums, sizes = np.zeros((count, X.width)), np.zeros(count)
     for cluster in clusters:
-        sizes[cluster] += 1
+        if cluster >= 0:
+            sizes[cluster] += 1
     for i in range(len(clusters)):
+        if clusters[i] < 0:
+            continue
         target, share = sums[clusters[i]], 1 / sizes[clusters[i]]
         if X.is_sparse:
             for p in range(X.starts[i], X.starts[i + 1]):

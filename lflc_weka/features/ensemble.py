@@ -7,6 +7,7 @@ the rows in it. Multiplying by W through B costs q operations a row, so W itself
 import numpy as np
 
 from lflc_weka.features.kmeans import cluster_spread_out
+from lflc_weka.features.labels import Sides, count_together
 from lflc_weka.numerics.compiled import compiled
 from lflc_weka.numerics.lanes import LANES, load, multiply_add, padded, store, zeros_like
 from lflc_weka.numerics.matrices import Array, unit_rows
@@ -18,20 +19,21 @@ ROUNDS = 2
 EXACT_UP_TO = 64
 
 
-def label_weights(Y: Array) -> Array:
+def label_weights(sides: Sides) -> Array:
     """Equations 4 and 5. The labels are coded +1/-1: with 0/1 most of the ensemble's gain is lost."""
-    signs = np.where(Y, 1.0, -1.0)
-    weights = np.exp(-SHARPNESS * (1 - signs.T @ signs / len(Y)))
+    signs = sides.positive.astype(np.float32) - sides.negative
+    cosines = signs.T @ signs / np.maximum(count_together(sides.known, sides.known), 1)
+    weights = np.exp(-SHARPNESS * (1 - cosines))
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 class Ensemble:
-    def __init__(self, clusterings: list[Array], Y: Array) -> None:
+    def __init__(self, clusterings: list[Array], sides: Sides) -> None:
         self.sizes = np.array([clusters.max() + 1 for clusters in clusterings])
-        self.memberships = np.empty(Y.shape, np.uint32)
+        self.memberships = np.empty(sides.positive.shape, np.uint32)
         for label, first in enumerate(np.cumsum(self.sizes) - self.sizes):
-            self.memberships[:, label] = clusterings[label] + first
-        self.weights = label_weights(Y).astype(np.float32)
+            self.memberships[:, label] = np.where(clusterings[label] < 0, self.sizes.sum(), clusterings[label] + first)
+        self.weights = label_weights(sides).astype(np.float32)
 
     def cluster(self, label: int, members: Array, count: int, rng: np.random.Generator) -> Array:
         if count == 1:
@@ -40,7 +42,7 @@ class Ensemble:
 
     def embed(self, label: int, members: Array, count: int, rng: np.random.Generator, rounds: int = ROUNDS) -> Array:
         """SPEC: the leading left singular vectors of W with unit columns, by subspace iteration."""
-        cluster_weights = np.repeat(self.weights[label], self.sizes)
+        cluster_weights = np.append(np.repeat(self.weights[label], self.sizes), np.float32(0))
 
         def consensus_times(V: Array) -> Array:
             block = np.zeros((len(V), padded(V.shape[1])), np.float32)

@@ -1,47 +1,81 @@
 """Distances to the cluster centres of a label's positive and negative rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
-from scipy.special import entr
 
 from lflc_weka.features.base import SharedWorkMap, Views
 from lflc_weka.features.centres import Batch, Centres, cluster_means, origin_of
 from lflc_weka.features.ensemble import Ensemble
 from lflc_weka.features.kmeans import Points
-from lflc_weka.numerics import memory
+from lflc_weka.features.labels import Sides, count_together
 from lflc_weka.numerics.matrices import Array, Matrix, byte_size, join_columns
 from lflc_weka.numerics.seeds import draw_seed, generator
-from lflc_weka.numerics.threads import thread_count, thread_map
-from lflc_weka.state import stored
+from lflc_weka.numerics.threads import thread_map
+from lflc_weka.state import (
+    FLAG,
+    NUMBER,
+    are_indices,
+    expect,
+    floats,
+    integers,
+    list_of,
+    optional,
+    record,
+    stored,
+    whole,
+)
 
 CONSTANT_LABEL_CLUSTERS = 50
 
-Clusterer = Callable[[Array, int, np.random.Generator], Array]
+_LIFT_FIELDS = {
+    "ratio": NUMBER,
+    "max_centres": optional(whole(0, 2**63)),
+    "n_features_in_": whole(),
+    "origin_": floats(None),
+    "centres_": list_of(record(Centres), "labels"),
+}
 
 
-def _cluster_sides(clusterer: Clusterer, y: Array, count: int, rng: np.random.Generator) -> Array:
-    """Cluster the positive and the negative rows apart; the positive clusters get the low numbers."""
-    clusters = np.empty(len(y), np.int64)
-    clusters[y] = positive = clusterer(np.flatnonzero(y), count, rng)
-    clusters[~y] = positive.max() + 1 + clusterer(np.flatnonzero(~y), count, rng)
+class Clusterer(Protocol):
+    def __call__(self, members: Array, count: int, rng: np.random.Generator) -> Array:
+        """Number the clusters of the rows ``members`` from 0. There are at most ``count``."""
+
+
+def _cluster_sides(clusterer: Clusterer, sides: Sides, label: int, count: int, rng: np.random.Generator) -> Array:
+    """Cluster the positive and the negative rows apart. The positive clusters come first; an unknown row gets -1."""
+    positives, negatives = sides.rows(label)
+    clusters = np.full(len(sides.positive), -1)
+    clusters[positives] = clusterer(positives, count, rng)
+    clusters[negatives] = clusters.max() + 1 + clusterer(negatives, count, rng)
     return clusters
 
 
-@stored("lift-map")
+@stored("lift-map", **_LIFT_FIELDS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class LIFTMap(SharedWorkMap):
     """LIFT's features: Euclidean distances to k-means centres, the positive centres first.
 
     A label that is constant in training has no features.
 
+    Parameters
+    ----------
+    ratio : float
+        The clusters on each side of a label, as a share of the smaller side's rows.
+    max_centres : int or None
+        A cap on the centres of one label.
+    random_state : int, RandomState or None
+        The seed of the clusterings.
+    n_jobs : int or None
+        The threads; -1 is one for each core.
+
     Examples
     --------
-    >>> X, Y = np.arange(40.0).reshape(20, 2), np.arange(20).reshape(20, 1) < 10
+    >>> X = np.arange(40.0).reshape(20, 2)
+    >>> Y = np.arange(20).reshape(20, 1) < 10
     >>> LIFTMap(ratio=0.2, random_state=0).fit(X, Y).transform(X, label=0).shape
     (20, 4)
     """
@@ -51,23 +85,21 @@ class LIFTMap(SharedWorkMap):
     random_state: Any = None
     n_jobs: int | None = -1
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
-        positives = Y.sum(axis=0)
-        counts = self._clusters_per_side(np.minimum(positives, len(Y) - positives), positives / len(Y))
-        if self.max_centres:
-            counts = np.minimum(counts, max(self.max_centres // 2, 1))
-        self._check_memory(X, counts)
-        seed, self.origin_ = draw_seed(self.random_state), origin_of(X)
-        clusterer, batch = self._clusterer(X, Y, counts, seed), Batch(X, self.origin_)
+    def _fit(self, X: Matrix, sides: Sides) -> None:
+        counts = self._clusters_per_side(sides)
+        seed = draw_seed(self.random_state)
+        clusterers = self._clusterers(X, sides, counts, seed)
+        self.origin_ = origin_of(X)
+        batch = Batch(X, self.origin_)
 
         def centres_of(label: int) -> Centres:
             if counts[label] == 0:
                 return Centres(np.empty((X.shape[1], 0), np.float32), np.empty(0), 0)
-            y = np.ascontiguousarray(Y[:, label])
-            clusters = _cluster_sides(clusterer(label), y, counts[label], generator(seed, label))
-            return cluster_means(batch, clusters, int(clusters[y].max()) + 1)
+            clusters = _cluster_sides(clusterers[label], sides, label, counts[label], generator(seed, label))
+            positives = int(clusters[sides.positive[:, label]].max()) + 1
+            return cluster_means(batch, clusters, positives)
 
-        self.centres_ = thread_map(centres_of, range(Y.shape[1]), self.n_jobs, cost=counts)
+        self.centres_ = thread_map(centres_of, range(len(counts)), self.n_jobs, cost=counts)
 
     def views(self, X: Matrix, training: bool = False) -> Views:
         batch = Batch(X, self.origin_)
@@ -78,71 +110,108 @@ class LIFTMap(SharedWorkMap):
         return self.centres_[label].columns
 
     def feature_names(self, label: int, count: int) -> list[str]:
-        positives, own = self.centres_[label].positives, len(self.centres_[label].norms)
+        positives = self.centres_[label].positives
+        own = len(self.centres_[label].norms)
         sizes = {"positive": positives, "negative": own - positives, "related": count - own}
         return [f"{side}_{i}" for side, size in sizes.items() for i in range(1, size + 1)]
 
-    def _clusters_per_side(self, minority: Array, frequency: Array) -> Array:
-        """Equation 2. Rounding first keeps 0.1 * 30 from counting as more than 3."""
-        return np.ceil((self.ratio * minority).round(9)).astype(int)
+    def width(self, label: int) -> int:
+        return len(self.centres_[label].norms)
 
-    def _clusterer(self, X: Matrix, Y: Array, counts: Array, seed: int) -> Callable[[int], Clusterer]:
-        points = Points(X)
-        return lambda label: points.cluster
+    def check_state(self) -> None:
+        lengths = {len(self.origin_), *(len(centres.columns) for centres in self.centres_)}
+        expect(lengths == {self.n_features_in_}, "the origin and each centre must have a value for each feature")
 
-    def _check_memory(self, X: Matrix, counts: Array) -> None:
-        (n, d), q = X.shape, len(counts)
+    def check(self, features: int, labels: int) -> None:
+        super().check(features, labels)
+        expect(len(self.centres_) == labels, f"the feature map must have centres for {labels} labels")
 
-        def needed(cap: int) -> float:
-            widths = 2.0 * np.sort(np.minimum(counts, cap // 2))
-            centres = (4 if sparse.issparse(X) else 8) * d * widths.sum()
-            # Each thread holds a label's features about five times: as they are, centred, and on the way to Weka.
-            working = 8 * (5 * n + 2 * d) * widths[-thread_count(self.n_jobs) :].sum()
-            return 4 * byte_size(X) + centres + working + 32 * n * q + 24 * q * q
+    def widths(self, X: Matrix, Y: Array) -> Array:
+        return 2 * self._clusters_per_side(Sides.of(Y))
 
-        cap = 2 * int(counts.max())
-        wanted, available = needed(cap), memory.budget()
-        while cap >= 2 and needed(cap) > available:
-            cap = cap * 3 // 4
-        remedy = f"It would fit with -p max_centres={cap}." if cap >= 2 else "Use fewer rows, features or labels."
-        memory.require(wanted, f"Learning {q:,} labels from {n:,} rows", remedy)
+    def memory(self, X: Matrix, Y: Array, threads: int) -> float:
+        rows, features = X.shape
+        labels = Y.shape[1]
+        centres = (4 if sparse.issparse(X) else 8) * features * 2.0 * self._clusters_per_side(Sides.of(Y)).sum()
+        at_work = 8.0 * (rows + 2 * features) * np.sort(self.widths(X, Y))[-threads:].sum()
+        return float(4 * byte_size(X) + centres + at_work + 32 * rows * labels + 24 * labels * labels)
+
+    def _clusters_per_side(self, sides: Sides) -> Array:
+        counts = self._uncapped_clusters(sides)
+        return np.minimum(counts, max(self.max_centres // 2, 1)) if self.max_centres else counts
+
+    def _uncapped_clusters(self, sides: Sides) -> Array:
+        """Equation 2."""
+        return _round_up(self.ratio * sides.minority())
+
+    def _clusterers(self, X: Matrix, sides: Sides, counts: Array, seed: int) -> list[Clusterer]:
+        """What clusters the sides of each label."""
+        return [Points(X).cluster] * len(counts)
 
 
-@stored("ensemble-map")
+@stored("ensemble-map", **_LIFT_FIELDS, join_labels=FLAG)
 @dataclass(kw_only=True, eq=False, repr=False)
 class EnsembleMap(LIFTMap):
     """LIFTACE's features: the centres come from a consensus of all labels' clusterings.
 
-    With ``join_labels``, those clusterings see the features joined with the labels, as in LFLC (equation 1).
+    Parameters
+    ----------
+    ratio, max_centres, random_state, n_jobs
+        As for ``LIFTMap``.
+    join_labels : bool
+        Whether those clusterings see the features joined with the labels, as in LFLC (equation 1).
+
+    Examples
+    --------
+    >>> X = np.arange(40.0).reshape(20, 2)
+    >>> Y = np.column_stack([X[:, 0] < 20, X[:, 0] < 10])
+    >>> EnsembleMap(ratio=0.2, random_state=0).fit(X, Y).transform(X, label=0).shape
+    (20, 4)
     """
 
     join_labels: bool = False
 
-    def _clusterer(self, X: Matrix, Y: Array, counts: Array, seed: int) -> Callable[[int], Clusterer]:
-        points = Points(join_columns([X, Y.astype(float)]) if self.join_labels else X)
+    def _clusterers(self, X: Matrix, sides: Sides, counts: Array, seed: int) -> list[Clusterer]:
+        points = Points(join_columns([X, sides.filled()]) if self.join_labels else X)
+        every_row = np.arange(X.shape[0])
 
         def first_clustering(label: int) -> Array:
             rng = generator(seed, label, 1)
             if counts[label] == 0:
-                return points.cluster(np.arange(len(Y)), min(CONSTANT_LABEL_CLUSTERS, len(Y)), rng)
-            return _cluster_sides(points.cluster, np.ascontiguousarray(Y[:, label]), counts[label], rng)
+                return points.cluster(every_row, min(CONSTANT_LABEL_CLUSTERS, len(every_row)), rng)
+            return _cluster_sides(points.cluster, sides, label, counts[label], rng)
 
-        ensemble = Ensemble(thread_map(first_clustering, range(Y.shape[1]), self.n_jobs, cost=counts), Y)
-        return lambda label: partial(ensemble.cluster, label)
+        labels = range(len(counts))
+        ensemble = Ensemble(thread_map(first_clustering, labels, self.n_jobs, cost=counts), sides)
+        return [partial(ensemble.cluster, label) for label in labels]
 
 
-@stored("lelc-map")
+@stored("lelc-map", **_LIFT_FIELDS, join_labels=FLAG, n_related=whole(0, 2**63), related_=integers("labels", None))
 @dataclass(kw_only=True, eq=False, repr=False)
 class LELCMap(EnsembleMap):
-    """A reconstruction of LF-LELC's features: a label's distances, then those of the labels most related to it."""
+    """A reconstruction of LF-LELC's features: a label's distances, then those of the labels most related to it.
+
+    Parameters
+    ----------
+    ratio, max_centres, random_state, n_jobs, join_labels
+        As for ``EnsembleMap``. A label of higher entropy gets more clusters, up to twice the ratio.
+    n_related : int
+        The labels, by mutual information, whose distances are added.
+
+    Examples
+    --------
+    >>> X = np.arange(40.0).reshape(20, 2)
+    >>> Y = np.column_stack([X[:, 0] < 20, X[:, 0] < 10])
+    >>> LELCMap(n_related=1, random_state=0).fit(X, Y).related_
+    array([[0, 1],
+           [1, 0]])
+    """
 
     n_related: int = 3
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
-        super()._fit(X, Y)
-        information = mutual_information(Y)
-        np.fill_diagonal(information, np.inf)
-        self.related_ = np.argsort(-information, axis=1, kind="stable")[:, : self.n_related + 1]
+    def _fit(self, X: Matrix, sides: Sides) -> None:
+        super()._fit(X, sides)
+        self.related_ = self._most_related(sides)
 
     def views(self, X: Matrix, training: bool = False) -> Views:
         distances = super().views(X)
@@ -151,13 +220,47 @@ class LELCMap(EnsembleMap):
     def centre_columns(self, label: int) -> Array:
         return np.hstack([self.centres_[other].columns for other in self.related_[label]])
 
-    def _clusters_per_side(self, minority: Array, frequency: Array) -> Array:
-        bits = (entr(frequency) + entr(1 - frequency)) / np.log(2)
-        return np.minimum(minority, super()._clusters_per_side((1 + bits) * minority, frequency))
+    def width(self, label: int) -> int:
+        return sum(len(self.centres_[other].norms) for other in self.related_[label])
+
+    def check_state(self) -> None:
+        super().check_state()
+        labels = len(self.centres_)
+        expect(self.related_.shape[1] == min(self.n_related + 1, labels), "each label must have n_related others")
+        expect(are_indices(self.related_, labels), "the related labels must exist")
+        expect(np.diff(np.sort(self.related_)).all(), "a label's related labels must differ")
+
+    def widths(self, X: Matrix, Y: Array) -> Array:
+        return super().widths(X, Y)[self._most_related(Sides.of(Y))].sum(axis=1)
+
+    def _most_related(self, sides: Sides) -> Array:
+        """For each label: itself, then the others by falling mutual information."""
+        information = mutual_information(sides)
+        np.fill_diagonal(information, np.inf)
+        return np.argsort(-information, axis=1, kind="stable")[:, : self.n_related + 1].copy()
+
+    def _uncapped_clusters(self, sides: Sides) -> Array:
+        minority = sides.minority()
+        frequencies = sides.frequencies()
+        bits = _entropy(frequencies, 1 - frequencies) / np.log(2)
+        return np.minimum(minority, _round_up(self.ratio * ((1 + bits) * minority)))
 
 
-def mutual_information(Y: Array) -> Array:
-    n, counts, both = len(Y), Y.sum(axis=0), Y.T.astype(float) @ Y
-    cells = both, counts[:, None] - both, counts - both, n - counts[:, None] - counts + both
-    entropy = entr(counts / n) + entr(1 - counts / n)
-    return (entropy[:, None] + entropy - sum(entr(cell / n) for cell in cells)).round(12)
+def mutual_information(sides: Sides) -> Array:
+    """For each pair of labels, in nats, over the rows where both are known."""
+    both = count_together(sides.positive, sides.positive)
+    first_only = count_together(sides.positive, sides.negative)
+    neither = count_together(sides.negative, sides.negative)
+    rows = np.maximum(both + first_only + first_only.T + neither, 1)
+    of_first = _entropy((both + first_only) / rows, (first_only.T + neither) / rows)
+    of_pair = _entropy(both / rows, first_only / rows, first_only.T / rows, neither / rows)
+    return (of_first + of_first.T - of_pair).round(12)
+
+
+def _entropy(*shares: Array) -> Array:
+    return -sum(share * np.log(np.where(share > 0, share, 1)) for share in shares)
+
+
+def _round_up(amounts: Array) -> Array:
+    """Rounding first keeps 0.1 * 30 from counting as more than 3."""
+    return np.ceil(amounts.round(9)).astype(int)

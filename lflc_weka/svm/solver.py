@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 
 from lflc_weka.numerics.compiled import Rows, as_rows, compiled, subroutine
 from lflc_weka.numerics.matrices import Array, Matrix
@@ -50,6 +49,8 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
             _reconcile(centred, y, C, solution)
         solution.bias -= float(solution.weights @ mean)
     if not converged:
+        from sklearn.exceptions import ConvergenceWarning
+
         warnings.warn("An SVM stopped short of its optimum; try scale=range.", ConvergenceWarning, stacklevel=2)
     return solution
 
