@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from lflc_weka.errors import excerpt, file_error
 from lflc_weka.numerics.matrices import Array, Matrix
-from lflc_weka.state import TEXT, choice, stored, tuple_of
+from lflc_weka.state import FLAG, TEXT, choice, stored, tuple_of
 
 MAX_COLUMNS = 2_000_000
 MAX_ROWS = 10_000_000
@@ -21,13 +21,14 @@ TRUTH |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "no", "n", "false", "f"], 0.0)
 Kind = Literal["numeric", "nominal", "date", "text", "string"]
 
 
-@stored("attribute", name=TEXT, kind=choice(*get_args(Kind)), values=tuple_of(TEXT), spelling=TEXT)
+@stored("attribute", name=TEXT, kind=choice(*get_args(Kind)), values=tuple_of(TEXT), spelling=TEXT, sparse=FLAG)
 @dataclass(frozen=True)
 class Attribute:
     name: str
     kind: Kind = "numeric"
     values: tuple[str, ...] = ()
     spelling: str = ""
+    sparse: bool = False
 
 
 @dataclass
