@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from lflc_weka.evaluation.measure_names import CONVENTIONS
+from lflc_weka.evaluation.conventions import CONVENTIONS
 
 if TYPE_CHECKING:
     from lflc_weka.data.dataset import Dataset

@@ -1,79 +1,166 @@
-"""Measures of how each row ranks its labels. docs/measures.md tabulates how the conventions differ."""
+"""Measures of how each row ranks its labels, and of its probabilities."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from lflc_weka.evaluation.answers import Answers, mean, shared
+from lflc_weka.evaluation.conventions import MEKA_MISSING
 from lflc_weka.evaluation.weka_order import weka_argsort
-from lflc_weka.numerics.compiled import compiled
 from lflc_weka.numerics.matrices import Array
 
-MEKA_MISSING = -1.0
+LOG_LOSS_CLIP = 1e-8
 
 
-def row_measures(truth: Array, scores: Array, convention: str) -> dict[str, float | Array]:
-    q, relevant = truth.shape[1], truth.sum(axis=1)
-    errors, best, worst, precision = _rank_statistics(truth, scores, False).T
-    mixed = (relevant > 0) & (relevant < q)
-    ranking_loss = errors / np.maximum(relevant * (q - relevant), 1)
-    found = {"is_error": errors > 0, "error_set_size": errors, "coverage": np.maximum(worst - 1, 0)}
-    found |= {"ranking_loss": ranking_loss, "one_error": best != 1, "average_precision": precision[relevant > 0]}
-    if convention == "paper":
-        found |= {
-            "ranking_loss": ranking_loss[mixed],
-            "one_error": best[mixed] != 1,
-            "average_precision": precision[mixed],
-        }
-        found["coverage"] = found["coverage"] / q
-    elif convention == "meka":
-        found |= _meka_values(truth, scores)
-    return {name: values.mean() if len(values) else np.nan for name, values in found.items()}
+class Ranks(NamedTuple):
+    """Where the relevant labels stand, from 1, among their row's known labels. Rows with none known are left out.
+
+    ``known`` and ``relevant`` count each row's labels. ``rows`` and ``ranks`` have an entry for each relevant label,
+    row by row and best first.
+    """
+
+    known: Array
+    relevant: Array
+    rows: Array
+    ranks: Array
+
+    @property
+    def found(self) -> Array:
+        """For each relevant label, how many relevant ones stand at its rank or before."""
+        starts = np.cumsum(self.relevant) - self.relevant
+        return np.arange(1, len(self.rows) + 1) - starts[self.rows]
+
+    @property
+    def is_mixed(self) -> Array:
+        """The rows with a relevant and an irrelevant label. The papers measure only these."""
+        return (self.relevant > 0) & (self.relevant < self.known)
+
+    def row_sums(self, values: Array) -> Array:
+        return np.bincount(self.rows, weights=values, minlength=len(self.known))
 
 
-def as_meka_sees(y: Array, scores: Array) -> tuple[Array, Array]:
-    """MEKA takes a score of exactly -1 for missing. It drops the cell, and fills up with negatives that score 0."""
-    known = scores != MEKA_MISSING
-    if known.all():
-        return y, scores
-    return np.pad(y[known], (0, (~known).sum())), np.pad(scores[known], (0, (~known).sum()))
+@shared
+def relevant_ranks(answers: Answers) -> Ranks:
+    known_parts = []
+    relevant_parts = []
+    rank_parts = []
+    for rows, relevant, known in answers.row_blocks():
+        # On a tie the later label comes first, as in MULAN.
+        best_first = np.argsort(answers.scores[rows], axis=1, kind="stable")[:, ::-1]
+        places = np.take_along_axis(known, best_first, axis=1).cumsum(axis=1)
+        rank_parts.append(places[np.take_along_axis(relevant, best_first, axis=1)])
+        has_known = known.any(axis=1)
+        known_parts.append(known.sum(axis=1)[has_known])
+        relevant_parts.append(relevant.sum(axis=1)[has_known])
+    relevant_counts = np.concatenate(relevant_parts)
+    row_numbers = np.repeat(np.arange(len(relevant_counts)), relevant_counts)
+    return Ranks(np.concatenate(known_parts), relevant_counts, row_numbers, np.concatenate(rank_parts))
 
 
-def _meka_values(truth: Array, scores: Array) -> dict[str, Array]:
-    ranking_loss, precision = np.zeros(len(truth)), np.ones(len(truth))
-    for row, (y, values) in enumerate(map(as_meka_sees, truth, scores)):
-        if y.any():
-            precision[row] = _rank_statistics(y[None], values[None], True)[0, 3]
-        if y.any() and not y.all():
-            tied = np.intersect1d(values[y], values[~y]).size
-            rising = y[weka_argsort(values.tolist()) if tied else np.argsort(values)]
-            ranking_loss[row] = np.cumsum(rising)[~rising].sum() / (y.sum() * (~y).sum())
-    one_error = ~truth[np.arange(len(truth)), scores.argmax(axis=1)]
-    return {
-        "ranking_loss": ranking_loss,
-        "average_precision": precision,
-        "one_error": one_error,
-        "coverage": np.empty(0),
-    }
+def _misordered_pairs(ranks: Ranks) -> Array:
+    return ranks.row_sums(ranks.ranks - ranks.found)
 
 
-@compiled
-def _rank_statistics(truth: Array, scores: Array, ties_rank_worst: bool) -> Array:
-    """For each row: the misordered pairs, the best and the worst relevant rank, and the average precision."""
-    n, q = truth.shape
-    result = np.zeros((n, 4))
-    for i in range(n):
-        count = 0
-        for j in range(q):
-            if not truth[i, j]:
-                continue
-            rank = relevant_rank = 0
-            own, first_tied = scores[i, j], 0 if ties_rank_worst else j
-            for k in range(q):
-                ahead = (scores[i, k] > own) | ((scores[i, k] == own) & (k >= first_tied))
-                rank += ahead
-                relevant_rank += ahead & truth[i, k]
-            result[i, 0] += rank - relevant_rank
-            result[i, 1] = min(result[i, 1], rank) if count else rank
-            result[i, 2] = max(result[i, 2], rank)
-            result[i, 3] += relevant_rank / max(rank, 1)
-            count += 1
-        result[i, 3] /= max(count, 1)
-    return result
+def is_error(answers: Answers) -> float:
+    return mean(_misordered_pairs(relevant_ranks(answers)) > 0)
+
+
+def error_set_size(answers: Answers) -> float:
+    return mean(_misordered_pairs(relevant_ranks(answers)))
+
+
+def ranking_loss(answers: Answers) -> float:
+    if answers.convention == "meka":
+        return mean(np.array([_meka_ranking_loss(*_as_meka_sees(*row)) for row in _known_rows(answers)]))
+    ranks = relevant_ranks(answers)
+    pairs = ranks.relevant * (ranks.known - ranks.relevant)
+    losses = _misordered_pairs(ranks) / np.maximum(pairs, 1)
+    return mean(losses[ranks.is_mixed] if answers.convention == "paper" else losses)
+
+
+def one_error(answers: Answers) -> float:
+    if answers.convention == "meka":
+        return mean(np.array([not relevant[scores.argmax()] for relevant, scores in _known_rows(answers)]))
+    ranks = relevant_ranks(answers)
+    missed = ranks.row_sums(ranks.ranks == 1) == 0
+    return mean(missed[ranks.is_mixed] if answers.convention == "paper" else missed)
+
+
+def coverage(answers: Answers) -> float:
+    if answers.convention == "meka":
+        return np.nan
+    ranks = relevant_ranks(answers)
+    is_last = ranks.found == ranks.relevant[ranks.rows]
+    steps = ranks.row_sums((ranks.ranks - 1) * is_last)
+    return mean(steps / ranks.known if answers.convention == "paper" else steps)
+
+
+def average_precision(answers: Answers) -> float:
+    if answers.convention == "meka":
+        return mean(np.array([_meka_average_precision(*_as_meka_sees(*row)) for row in _known_rows(answers)]))
+    ranks = relevant_ranks(answers)
+    precisions = ranks.row_sums(ranks.found / ranks.ranks) / np.maximum(ranks.relevant, 1)
+    return mean(precisions[ranks.is_mixed if answers.convention == "paper" else ranks.relevant > 0])
+
+
+def precision_at(k: int, answers: Answers) -> float:
+    ranks = relevant_ranks(answers)
+    return mean(ranks.row_sums(ranks.ranks <= k) / k)
+
+
+def recall_at(k: int, answers: Answers) -> float:
+    ranks = relevant_ranks(answers)
+    has_relevant = ranks.relevant > 0
+    return mean(ranks.row_sums(ranks.ranks <= k)[has_relevant] / ranks.relevant[has_relevant])
+
+
+def ndcg_at(k: int, answers: Answers) -> float:
+    ranks = relevant_ranks(answers)
+    gain = ranks.row_sums((ranks.ranks <= k) / np.log2(ranks.ranks + 1))
+    best_gain = ranks.row_sums((ranks.found <= k) / np.log2(ranks.found + 1))
+    has_relevant = ranks.relevant > 0
+    return mean(gain[has_relevant] / best_gain[has_relevant])
+
+
+def log_loss(answers: Answers) -> float:
+    losses = []
+    for rows, relevant, known in answers.row_blocks():
+        probabilities = np.clip(answers.probabilities[rows].astype(float), LOG_LOSS_CLIP, 1 - LOG_LOSS_CLIP)
+        of_truth = np.where(relevant, probabilities, 1 - probabilities)
+        losses.append(-np.log(of_truth).sum(axis=1, where=known)[known.any(axis=1)])
+    return mean(np.concatenate(losses))
+
+
+def _known_rows(answers: Answers) -> Iterator[tuple[Array, Array]]:
+    """For each row, which of its known labels are relevant, and their scores."""
+    for block in answers.row_blocks():
+        for relevant, known, scores in zip(block.relevant, block.known, answers.scores[block.rows]):
+            if known.any():
+                yield relevant[known], scores[known]
+
+
+def _as_meka_sees(relevant: Array, scores: Array) -> tuple[Array, Array]:
+    """MEKA drops the labels whose score is missing, and fills up with irrelevant ones that score 0."""
+    present = scores != MEKA_MISSING
+    if present.all():
+        return relevant, scores
+    padding = (0, (~present).sum())
+    return np.pad(relevant[present], padding), np.pad(scores[present], padding)
+
+
+def _meka_ranking_loss(relevant: Array, scores: Array) -> float:
+    pairs = relevant.sum() * (~relevant).sum()
+    if not pairs:
+        return 0.0
+    has_tie = np.intersect1d(scores[relevant], scores[~relevant]).size > 0
+    rising = relevant[weka_argsort(scores.tolist()) if has_tie else np.argsort(scores)]
+    return float(np.cumsum(rising)[~rising].sum() / pairs)
+
+
+def _meka_average_precision(relevant: Array, scores: Array) -> float:
+    """Tied labels all take the worst of their ranks."""
+    if not relevant.any():
+        return 1.0
+    at_or_before = scores >= scores[relevant, None]
+    return mean(at_or_before[:, relevant].sum(axis=1) / at_or_before.sum(axis=1))

@@ -18,8 +18,9 @@ class JavaRandom:
     def below(self, bound: int) -> int:
         if bound.bit_count() == 1:
             return bound * self._bits(31) >> 31
-        while (draw := self._bits(31)) - draw % bound + bound > 2**31:
-            pass
+        draw = self._bits(31)
+        while draw - draw % bound + bound > 2**31:
+            draw = self._bits(31)
         return draw % bound
 
     def fraction(self) -> float:
@@ -36,32 +37,40 @@ class JavaRandom:
 
 def weka_argsort(values: list[float]) -> list[int]:
     """A median-of-three quicksort, which leaves ties as Weka's ``Utils.sort`` does."""
-    order, ranges = list(range(len(values))), [(0, len(values) - 1)]
-
-    def swap(i: int, j: int) -> None:
-        order[i], order[j] = order[j], order[i]
-
-    while ranges:
-        low, high = ranges.pop()
+    order = list(range(len(values)))
+    unsorted = [(0, len(values) - 1)]
+    while unsorted:
+        low, high = unsorted.pop()
         if high <= low:
             continue
         middle = (low + high) // 2
         for i, j in ((low, middle), (low, high), (middle, high)):
             if values[order[i]] > values[order[j]]:
-                swap(i, j)
-        if high - low < 3:
-            continue
-        swap(middle, high - 1)
-        pivot, left, right = values[order[high - 1]], low + 1, high - 2
-        while True:
-            while values[order[left]] < pivot:
-                left += 1
-            while values[order[right]] > pivot:
-                right -= 1
-            if left >= right:
-                break
-            swap(left, right)
-            left, right = left + 1, right - 1
-        swap(left, high - 1)
-        ranges += [(low, left - 1), (left + 1, high)]
+                _swap(order, i, j)
+        if high - low >= 3:
+            _swap(order, middle, high - 1)
+            pivot_place = _partition(values, order, low, high - 1)
+            unsorted += [(low, pivot_place - 1), (pivot_place + 1, high)]
     return order
+
+
+def _partition(values: list[float], order: list[int], low: int, last: int) -> int:
+    """Part ``order`` around the pivot, which is at ``last``, and return where that ends up."""
+    pivot = values[order[last]]
+    left = low + 1
+    right = last - 1
+    while True:
+        while values[order[left]] < pivot:
+            left += 1
+        while values[order[right]] > pivot:
+            right -= 1
+        if left >= right:
+            _swap(order, left, last)
+            return left
+        _swap(order, left, right)
+        left += 1
+        right -= 1
+
+
+def _swap(order: list[int], i: int, j: int) -> None:
+    order[i], order[j] = order[j], order[i]

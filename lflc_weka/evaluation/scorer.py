@@ -1,0 +1,54 @@
+"""Our measures as the ``scoring`` of scikit-learn's searches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lflc_weka.errors import LflcError
+from lflc_weka.evaluation.conventions import check_convention
+from lflc_weka.evaluation.measures import measure
+from lflc_weka.evaluation.registry import Measure, choose_measures
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    name: str
+    chosen: Measure
+    convention: str
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        measured = measure(
+            y,
+            estimator.decision_function(X),
+            estimator.predict(X),
+            probabilities=estimator.predict_proba(X),
+            names={self.name: self.chosen},
+            convention=self.convention,
+        )
+        value = measured.overall[self.name]
+        return -value if self.chosen.lower_is_better else value
+
+
+def scorer(name: str | Callable[..., float], convention: str = "paper") -> Callable[[Any, Any, Any], float]:
+    """A ``scoring`` argument for scikit-learn, for any multi-label estimator.
+
+    Parameters
+    ----------
+    name : str or function
+        A measure's name, or a function ``f(truth, scores, predicted)``. A loss is negated, so that greater is always
+        better.
+    convention : {"paper", "mulan", "meka"}, default="paper"
+        Whose rules apply to ties and to rows with no label.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> X, Y = [[0], [1]], [[1, 0], [0, 1]]
+    >>> scorer("average_precision")(DecisionTreeClassifier().fit(X, Y), X, Y)
+    1.0
+    """
+    check_convention(convention)
+    chosen = choose_measures(name)
+    if len(chosen) != 1:
+        raise LflcError(f"A scorer has one measure, but {name!r} names {len(chosen)}")
+    return _Scorer(*chosen.popitem(), convention)
