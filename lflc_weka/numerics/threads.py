@@ -1,25 +1,23 @@
 """Threads over labels. The heavy loops, BLAS and Java all release the GIL."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
-from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_lock = threading.Lock()
-_blas_limit = ExitStack()
-_holders = 0
+Output = TypeVar("Output")
 
 
 @cache
 def _cores() -> int:
+    from joblib import cpu_count  # it knows containers' quotas
+
     return int(cpu_count())
 
 
@@ -30,51 +28,103 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (SciPy's own BLAS must be loaded to be found)
+def _blas_libraries() -> list[LibController]:
+    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+        import scipy.linalg  # noqa: F401  (SciPy's own OpenBLAS must be loaded to be found)
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _set_blas_threads(counts: list[int]) -> None:
+    for library, count in zip(_blas_libraries(), counts):
+        library.set_num_threads(count)
+        # Recent threadpoolctl ignores every thread but the one that last set OpenBLAS, until that one lets go.
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread()
+
+
+class _BlasLimit:
+    """The limit is the whole process's, so the first thread to come sets it and the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._usual_counts: list[int] = []
+
+    def hold(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._usual_counts = [library.get_num_threads() for library in _blas_libraries()]
+                _set_blas_threads([1] * len(self._usual_counts))
+            self._holders += 1
+
+    def release(self) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                _set_blas_threads(self._usual_counts)
+
+    def renew_lock(self) -> None:
+        """In a forked child, the thread that held the lock is gone."""
+        self._lock = threading.Lock()
+
+
+_blas_limit = _BlasLimit()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_blas_limit.renew_lock)
 
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, so that it leaves the cores to the labels and rounds alike for any ``n_jobs``."""
-    global _holders
-    with _lock:
-        if not _holders:
-            _blas_limit.enter_context(_blas().limit(limits=1, user_api="blas"))
-        _holders += 1
+    _blas_limit.hold()
     try:
         yield
     finally:
-        with _lock:
-            _holders -= 1
-            if not _holders:
-                _blas_limit.close()
+        _blas_limit.release()
 
 
 def thread_map(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None, cost: Any = None
-) -> list[Result]:
-    """Map, keeping the order. Items start by falling ``cost``; without it in order, so one may wait for an earlier."""
+    function: Callable[[Item], Output], items: Iterable[Item], n_jobs: int | None, cost: Any = None
+) -> list[Output]:
+    """Apply a function to each item on several threads, keeping the order. The first error ends the work.
+
+    Parameters
+    ----------
+    function : callable
+        Takes one item.
+    items : iterable
+        The items.
+    n_jobs : int or None
+        The number of threads, as `thread_count` reads it.
+    cost : sequence of numbers, optional
+        How long each item takes. The longest start first, so that none is left to run alone at the end.
+
+    Examples
+    --------
+    >>> thread_map(abs, [-1, 2, -3], n_jobs=2)
+    [1, 2, 3]
+    """
     items = list(items)
-    threads = min(thread_count(n_jobs), len(items))
+    threads = min(thread_count(n_jobs), len(items)) if len(items) > 1 else 1
     with serial_blas():
-        if threads <= 1:
+        if threads == 1:
             return [function(item) for item in items]
+        places = range(len(items))
+        starting_order = places if cost is None else sorted(places, key=lambda place: -cost[place])
         pool = ThreadPoolExecutor(threads)
         try:
-            order = range(len(items)) if cost is None else sorted(range(len(items)), key=lambda i: -cost[i])
-            futures = {i: pool.submit(function, items[i]) for i in order}
+            futures = {place: pool.submit(function, items[place]) for place in starting_order}
             wait(futures.values(), return_when=FIRST_EXCEPTION)
             for future in futures.values():
-                if future.done() and (error := future.exception()):
-                    raise error
-            return [futures[i].result() for i in range(len(items))]
+                if future.done():
+                    future.result()  # raises an error now, not after the items before it have finished
+            return [futures[place].result() for place in places]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
 def blocks(length: int, size: int) -> list[slice]:
+    """Cut ``range(length)`` into slices of at most ``size`` items."""
     size = max(size, 1)
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
