@@ -37,10 +37,14 @@ def template(command_line: str) -> Any:
 
 
 class WekaClassifier:
-    """A trained classifier. It pickles as Java's serialised bytes."""
+    """A trained classifier. It pickles as Java's serialised bytes.
+
+    Stored models name this class, its module and its three attributes, so none of them may be renamed.
+    """
 
     def __init__(self, command_line: str, X: Matrix, classes: Array, nominal: Groups) -> None:
-        self.nominal, self.class_count = nominal, int(classes.max()) + 1
+        self.nominal = nominal
+        self.class_count = int(classes.max()) + 1
         with java_errors(f"training {command_line!r}"):
             self.trained = java_class("weka.classifiers.AbstractClassifier").makeCopy(template(command_line).jobject)
             self.trained.buildClassifier(self._instances(X, classes))
@@ -54,8 +58,8 @@ class WekaClassifier:
     def _instances(self, X: Matrix, classes: Array) -> Any:
         X, value_counts = nominal_codes(X, self.nominal)
         header = rows.header(np.append(value_counts, self.class_count).astype(np.int32).tobytes())
-        with rows.shared(X, classes) as (buffer, _):
-            return java_class("lflc.bridge.Rows").read(header, buffer)
+        with rows.shared(X, classes) as memory:
+            return java_class("lflc.bridge.Rows").read(header, memory.buffer)
 
     def __getstate__(self) -> dict[str, Any]:
         stream = java_class("java.io.ByteArrayOutputStream")()

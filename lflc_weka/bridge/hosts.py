@@ -11,8 +11,10 @@ PLUGIN_JAR = Path(__file__).with_name("lflc-weka.jar")
 
 
 def java_command(classpath: list[str], main_class: str) -> list[str]:
-    home = os.environ.get("JAVA_HOME")
-    java = (home and shutil.which("java", path=Path(home, "bin"))) or shutil.which("java")
+    """The command that runs a class, in the Java of ``JAVA_HOME`` or else the one on the path."""
+    java = shutil.which("java")
+    if home := os.environ.get("JAVA_HOME"):
+        java = shutil.which("java", path=Path(home, "bin")) or java
     if not java:
         raise LflcError(f"No java command was found. {INSTALL_JAVA}")
     opens = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # Weka's package loader needs it
@@ -28,6 +30,7 @@ def meka_classpath(home: str | Path) -> str:
 
 
 def host_classpath(classpath: str | None) -> list[str]:
+    """The entries of the given class path, or else the jars in ``MEKA_HOME``."""
     if classpath:
         return classpath.split(os.pathsep)
     if home := os.environ.get("MEKA_HOME"):

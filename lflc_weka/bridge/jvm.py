@@ -1,8 +1,11 @@
 """Start python-weka-wrapper3's JVM: once, when first needed, and silently."""
 
+import atexit
+import gc
 import logging
 import os
 import re
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,24 +28,65 @@ _OPTIONS = (
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
 )
+_FORKED = (
+    "This process was forked after Java had started, and Java cannot run in it. Start processes with "
+    'multiprocessing.get_context("spawn") or with joblib, or use base="smo", which works after a fork'
+)
 
 _lock = threading.Lock()
+_inherited = False
+
+
+def is_inherited() -> bool:
+    """Whether this process is a fork of one that had a JVM, whose copy must never be called."""
+    return _inherited
+
+
+def _after_fork() -> None:
+    global _inherited
+    # A fork need not wait for a JVM that is still starting.
+    _inherited = _inherited or _lock.locked() or _is_running()
+    if _inherited:
+        _disarm_jpype()
+
+
+def _disarm_jpype() -> None:
+    """JPype calls Java unasked, to collect garbage with Python and at exit. Both would wait for absent threads."""
+    gc.callbacks[:] = [call for call in gc.callbacks if getattr(call, "__module__", "") != "_jpype"]
+    if terminate := getattr(sys.modules.get("jpype._core"), "_JTerminate", None):
+        atexit.unregister(terminate)
+
+
+def _is_running() -> bool:
+    return "jpype" in sys.modules and bool(sys.modules["jpype"].isJVMStarted())
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def start() -> None:
     """Start the JVM, or join the one that the user started. It cannot restart, so it is never stopped."""
+    if _inherited:
+        return  # the default learner has a deputy, and anything else is refused at its first call
     with _lock:
         _start()
 
 
+def _require_own() -> None:
+    if _inherited:
+        raise LflcError(_FORKED)
+    start()
+
+
 def start_early() -> None:
     """Start in the background. A failure is reported by the first call that needs Java."""
+    threading.Thread(target=_load_smo, daemon=True).start()
 
-    def attempt() -> None:
-        with suppress(LflcError):
-            java_class("lflc.bridge.WarmSMO")
 
-    threading.Thread(target=attempt, daemon=True).start()
+def _load_smo() -> None:
+    with suppress(LflcError):
+        java_class("lflc.bridge.WarmSMO")
 
 
 def _wrapper() -> Any:
@@ -57,6 +101,7 @@ def _wrapper() -> Any:
 
 
 def weka_jars() -> list[str]:
+    """The jars of the Weka that python-weka-wrapper3 brings."""
     jars: list[str] = []
     _wrapper().add_bundled_jars(jars)
     return sorted(jars)
@@ -66,33 +111,51 @@ def weka_jars() -> list[str]:
 def _start() -> None:
     import jpype
 
+    classpath = [*weka_jars(), str(JAR)]
     if jpype.isJVMStarted():
-        for jar in (*weka_jars(), JAR):
+        for jar in classpath:
             jpype.addClassPath(jar)
     else:
-        heap = os.environ.get("LFLC_JAVA_HEAP")
-        if heap and not re.fullmatch(r"[1-9]\d*[gG]|[1-9]\d+[mM]", heap):
-            raise LflcError(f"LFLC_JAVA_HEAP must be a size such as 8g or 512m, not {heap!r}")
-        options = (*_OPTIONS, f"-Xmx{heap}") if heap else _OPTIONS
-        try:
-            # The wrapper's own start() takes no JVM options.
-            jpype.startJVM(*options, classpath=[*weka_jars(), str(JAR)], convertStrings=True, interrupt=False)
-        except (OSError, ValueError, RuntimeError) as error:
-            raise LflcError(
-                f"Weka needs Java, and none could be started. {INSTALL_JAVA}. "
-                'Or do without Weka: --base native (in Python, base="native") fits the same SVM.'
-            ) from error
-        system = jpype.JClass("java.lang.System")
-        system.setOut(system.err)  # some classifiers print, and standard output is for results
-        if threading.current_thread() is not threading.main_thread():
-            # At exit Java waits for the thread that started it, unless that has left. It rejoins as a daemon.
-            jpype.JClass("java.lang.Thread").detach()
+        _launch(classpath)
     _wrapper().started = True
 
 
-@cache
+def _launch(classpath: list[str]) -> None:
+    """The wrapper's own start() takes no JVM options."""
+    import jpype
+
+    options = [*_OPTIONS, *_heap_options()]
+    try:
+        jpype.startJVM(*options, classpath=classpath, convertStrings=True, interrupt=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise LflcError(
+            f"Weka needs Java, and none could be started. {INSTALL_JAVA}. "
+            'Or do without Weka: --base native (in Python, base="native") fits the same SVM.'
+        ) from error
+    system = jpype.JClass("java.lang.System")
+    system.setOut(system.err)  # some classifiers print, and standard output is for results
+    if threading.current_thread() is not threading.main_thread():
+        # At exit Java waits for the thread that started it, unless that has left. It rejoins as a daemon.
+        jpype.JClass("java.lang.Thread").detach()
+
+
+def _heap_options() -> list[str]:
+    heap = os.environ.get("LFLC_JAVA_HEAP")
+    if not heap:
+        return []
+    if not re.fullmatch(r"[1-9]\d*[gG]|[1-9]\d+[mM]", heap):
+        raise LflcError(f"LFLC_JAVA_HEAP must be a size such as 8g or 512m, not {heap!r}")
+    return [f"-Xmx{heap}"]
+
+
 def java_class(name: str) -> Any:
-    start()
+    """A Java class by its full name. The JVM starts if it has not."""
+    _require_own()
+    return _loaded_class(name)
+
+
+@cache
+def _loaded_class(name: str) -> Any:
     import jpype
 
     return jpype.JClass(name)
@@ -107,7 +170,7 @@ def load_weka_packages() -> None:
 @contextmanager
 def java_errors(doing: str) -> Iterator[None]:
     """Turn a Java exception into an error that names its cause."""
-    start()
+    _require_own()
     import jpype
 
     try:

@@ -5,9 +5,9 @@ indices; the values, row by row; then whatever the caller adds.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +18,15 @@ from lflc_weka.numerics.matrices import Array, Matrix
 
 MAX_DOUBLES = 2**28 - 1
 
-_spare: list[tuple[Any, Array]] = []
+
+class SharedMemory(NamedTuple):
+    """The same bytes as Java and Python see them."""
+
+    buffer: Any
+    doubles: Array
+
+
+_spare: list[SharedMemory] = []
 
 
 @lru_cache(maxsize=256)
@@ -28,8 +36,8 @@ def header(value_counts: bytes) -> Any:
 
 
 @contextmanager
-def shared(X: Matrix, classes: Array, *extra: Array, reply: int = 0) -> Iterator[tuple[Any, Array]]:
-    """Write rows to shared memory that also has room for ``reply`` doubles. Gives both sides' views."""
+def shared(X: Matrix, classes: Array, *extra: Array, reply: int = 0) -> Iterator[SharedMemory]:
+    """Write rows to shared memory that also has room for ``reply`` doubles."""
     body = (np.diff(X.indptr), X.indices, X.data) if sparse.issparse(X) else (X.ravel(),)
     parts = (np.array([X.shape[0], sparse.issparse(X)]), classes, *body, *extra)
     size = sum(map(len, parts))
@@ -37,15 +45,19 @@ def shared(X: Matrix, classes: Array, *extra: Array, reply: int = 0) -> Iterator
     if needed > MAX_DOUBLES:
         raise LflcError(
             f"A label has {X.shape[0]:,} rows of {X.shape[1]:,} features, more than the 2 GB that Java takes at once. "
-            "Use --base native, or fewer centres with -p max_centres=N."
+            'Use base="native", or fewer centres, as in max_centres=200.'
         )
-    try:
-        buffer, memory = _spare.pop()
-    except IndexError:
-        buffer, memory = None, np.empty(0)
-    if len(memory) < needed:
-        buffer = java_class("java.nio.ByteBuffer").allocateDirect(8 * min(needed * 3 // 2, MAX_DOUBLES))
-        memory = np.frombuffer(memoryview(buffer), np.float64)
-    np.concatenate(parts, out=memory[:size])
-    yield buffer, memory
-    _spare.append((buffer, memory))
+    memory = _memory_for(needed)
+    np.concatenate(parts, out=memory.doubles[:size])
+    yield memory
+    _spare.append(memory)
+
+
+def _memory_for(doubles: int) -> SharedMemory:
+    """Java frees such memory only when it collects garbage, so it is reused, and made with room to spare."""
+    with suppress(IndexError):
+        memory = _spare.pop()
+        if len(memory.doubles) >= doubles:
+            return memory
+    buffer = java_class("java.nio.ByteBuffer").allocateDirect(8 * min(doubles * 3 // 2, MAX_DOUBLES))
+    return SharedMemory(buffer, np.frombuffer(memoryview(buffer), np.float64))

@@ -14,8 +14,11 @@ from lflc_weka.startup import prepare_process
 
 
 def launch() -> NoReturn:
-    """Python handles a signal only in its main thread, and not while that is in Java or a compiled loop. So the
-    command gets a thread of its own, and the main thread only waits."""
+    """Run the command that the arguments name, and end the process.
+
+    Python handles a signal only in its main thread, and not while that is in Java or a compiled loop. So the command
+    gets a thread of its own, and the main thread only waits.
+    """
     prepare_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -26,14 +29,18 @@ def launch() -> NoReturn:
         threading.Event().wait(0.2)
 
 
-def _run() -> None:
-    status = 1
+def _exit_status() -> int:
     try:
         main(prog_name="lflc")
     except SystemExit as request:
-        status = request.code if isinstance(request.code, int) else 1
+        return request.code if isinstance(request.code, int) else 1
     except BaseException:
         traceback.print_exc()
+    return 1
+
+
+def _run() -> None:
+    status = _exit_status()
     try:
         sys.stdout.flush()
     except OSError as error:
@@ -46,6 +53,7 @@ def _run() -> None:
 
 
 def _stop(number: int, _: Any) -> None:
+    # The command may not have imported the module, or may be halfway through that.
     if output := sys.modules.get("lflc_weka.data.output"):
         with suppress(AttributeError, OSError):
             output.discard_unfinished()
