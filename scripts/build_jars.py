@@ -27,15 +27,20 @@ def gather_libraries() -> None:
         done.touch()
 
 
+def compile_java(sources: Path, classpath: list[str], classes: Path) -> None:
+    compiler_jars = [str(jar) for jar in LIBRARIES.glob("ecj-*.jar")]
+    compiler = java_command(compiler_jars, "org.eclipse.jdt.internal.compiler.batch.Main")
+    options = ["-8", "-encoding", "UTF-8", "-proc:none", "-cp", os.pathsep.join(classpath), "-d", str(classes)]
+    files = map(str, sorted(sources.rglob("*.java")))
+    subprocess.run([*compiler, *options, *files], check=True)
+
+
 def build(sources: Path, classpath: list[str]) -> bytes:
-    compiler = java_command(
-        [str(jar) for jar in LIBRARIES.glob("ecj-*.jar")], "org.eclipse.jdt.internal.compiler.batch.Main"
-    )
     content = io.BytesIO()
-    with tempfile.TemporaryDirectory() as classes, zipfile.ZipFile(content, "w") as jar:
-        options = ["-8", "-encoding", "UTF-8", "-proc:none", "-cp", os.pathsep.join(classpath), "-d", classes]
-        subprocess.run([*compiler, *options, *map(str, sorted(sources.rglob("*.java")))], check=True)
-        for file in sorted(Path(classes).rglob("*.class")):
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(content, "w") as jar:
+        classes = Path(folder)
+        compile_java(sources, classpath, classes)
+        for file in sorted(classes.rglob("*.class")):
             # Uncompressed and undated, so that the bytes depend on the source alone.
             jar.writestr(zipfile.ZipInfo(file.relative_to(classes).as_posix()), file.read_bytes())
     return content.getvalue()

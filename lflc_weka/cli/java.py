@@ -123,7 +123,8 @@ def install(weka_home: Path | None, meka_home: Path | None) -> None:
 def doctor(context: click.Context, weka_home: Path | None, **given: Any) -> None:
     """Say what was found, and what is missing.
 
-    The exit status is 1 if something that the default learner needs is missing.
+    The exit status is 1 if something that the default learner needs is missing, or if every run would have to
+    compile its code again.
     """
     from lflc_weka.plugin.doctor import examine
 
@@ -131,4 +132,4 @@ def doctor(context: click.Context, weka_home: Path | None, **given: Any) -> None
     for finding in findings:
         state = "found" if finding.found else "MISSING" if finding.required else "optional"
         click.echo(f"{finding.subject:<10}{state:<10}{finding.detail}")
-    context.exit(int(any(finding.required and not finding.found for finding in findings)))
+    context.exit(int(any(finding.is_fault for finding in findings)))

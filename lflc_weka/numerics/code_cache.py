@@ -31,6 +31,7 @@ from lflc_weka.numerics.fingerprint import fingerprint
 
 REMEDY = "Set NUMBA_CACHE_DIR to a writable folder"
 
+_SUFFIX = ".compiled"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _log = logging.getLogger(__name__)
 
@@ -39,7 +40,8 @@ def folders() -> Iterator[Path]:
     """The places for compiled code, best first."""
     if chosen := numba.config.CACHE_DIR:
         yield Path(chosen, "lflc-weka")
-        return
+        if _is_writable(Path(chosen, "lflc-weka")):
+            return
     yield Path(__file__).with_name("__pycache__")
     user_cache = Path(AppDirs("numba", appauthor=False).user_cache_dir)
     if user_cache.is_absolute():  # it starts with ~ for a user who has no home
@@ -59,13 +61,26 @@ def _private_temporary_folder() -> Iterator[Path]:
             yield folder
 
 
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
 def writable_folder() -> Path | None:
     """Where newly compiled code would be kept."""
+    return next(filter(_is_writable, folders()), None)
+
+
+def filled_folder() -> Path | None:
+    """The first folder that holds compiled code."""
     for folder in folders():
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
+            if any(folder.glob(f"*{_SUFFIX}")):
+                return folder
     return None
 
 
@@ -110,7 +125,7 @@ class CodeCache(NullCache):
         versions = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
         processor = context.codegen().magic_tuple()
         digest = fingerprint(self._function, signature, versions, processor, numba.config.BOUNDSCHECK)
-        return f"{self._function.__name__}-{digest[:32]}.compiled"
+        return f"{self._function.__name__}-{digest[:32]}{_SUFFIX}"
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
         content = _read(self._file_name(signature, context))

@@ -11,6 +11,8 @@ from lflc_weka.bridge.hosts import PLUGIN_JAR, meka_classpath
 from lflc_weka.data.output import atomic_file
 
 NAME = "lflc-weka"
+JAR_NAME = f"{NAME}.jar"
+_PYTHON_RECORD = "lflc/plugin/python.properties"
 
 _DESCRIPTION = f"""\
 PackageName={NAME}
@@ -25,39 +27,42 @@ Depends=weka (>=3.8.0)
 """
 
 
-def jar_bytes() -> bytes:
+def _jar_bytes() -> bytes:
     # A properties file is Latin-1, and any character may be written as its UTF-16 escape.
     units = sys.executable.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    escaped = "".join(f"\\u{unit}" for unit in units)
     content = io.BytesIO(PLUGIN_JAR.read_bytes())
     with zipfile.ZipFile(content, "a") as jar:
-        jar.writestr("lflc/plugin/python.properties", "python=" + "".join(f"\\u{unit}" for unit in units) + "\n")
+        jar.writestr(_PYTHON_RECORD, f"python={escaped}\n")
     return content.getvalue()
 
 
-def package_files() -> dict[str, bytes]:
-    return {"Description.props": _DESCRIPTION.encode(), f"{NAME}.jar": jar_bytes()}
+def _package_files() -> dict[str, bytes]:
+    return {"Description.props": _DESCRIPTION.encode(), JAR_NAME: _jar_bytes()}
 
 
 def build(path: Path) -> None:
     """Write the Weka package or, for a path that ends in .jar, the jar alone."""
     with atomic_file(path, binary=True) as stream:
         if path.suffix.lower() == ".jar":
-            stream.write(jar_bytes())
+            stream.write(_jar_bytes())
             return
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in package_files().items():
+            for name, content in _package_files().items():
                 archive.writestr(name, content)
 
 
 def package_folder(weka_home: Path | None) -> Path:
-    return Path(weka_home or os.environ.get("WEKA_HOME") or Path.home() / "wekafiles", "packages", NAME)
+    """Where Weka looks for the package."""
+    home = weka_home or os.environ.get("WEKA_HOME") or Path.home() / "wekafiles"
+    return Path(home, "packages", NAME)
 
 
 def install(weka_home: Path | None, meka_home: Path | None) -> list[Path]:
     """Install for Weka, and put the jar beside MEKA's own. Returns the files written."""
-    files = {package_folder(weka_home) / name: content for name, content in package_files().items()}
+    files = {package_folder(weka_home) / name: content for name, content in _package_files().items()}
     if meka_home:
-        files[Path(meka_classpath(meka_home)).with_name(f"{NAME}.jar")] = jar_bytes()
+        files[Path(meka_classpath(meka_home)).with_name(JAR_NAME)] = _jar_bytes()
     for path, content in files.items():
         with atomic_file(path, binary=True) as stream:
             stream.write(content)
@@ -65,6 +70,14 @@ def install(weka_home: Path | None, meka_home: Path | None) -> list[Path]:
 
 
 def recorded_python(jar: Path) -> str:
+    """The Python that a built jar starts."""
     with zipfile.ZipFile(jar) as archive:
-        escaped = archive.read("lflc/plugin/python.properties").decode().strip().removeprefix("python=")
+        escaped = archive.read(_PYTHON_RECORD).decode().strip().removeprefix("python=")
     return bytes.fromhex(escaped.replace("\\u", "")).decode("utf-16-be", "surrogatepass")
+
+
+def is_current(jar: Path) -> bool:
+    """Whether a built jar holds this release's classes."""
+    with zipfile.ZipFile(jar) as built, zipfile.ZipFile(PLUGIN_JAR) as shipped:
+        checksums = {entry.filename: entry.CRC for entry in built.infolist()}
+        return all(checksums.get(entry.filename) == entry.CRC for entry in shipped.infolist())
