@@ -1,70 +1,35 @@
 """Multi-label learning with label-specific features."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-__version__ = "0.1.0"
+from lflc_weka.learners.registry import ADAPTERS, PLACES, class_at
 
-__all__ = [
-    "BR",
-    "CC",
-    "CLR",
-    "LFLC",
-    "LFLELC",
-    "LIFT",
-    "LIFTACE",
-    "LIFTINSDIF",
-    "LIFTMDDM",
-    "LIFTMLF",
-    "LLSF",
-    "LP",
-    "Dataset",
-    "LFLCPlus",
-    "LabelSpecific",
-    "LflcError",
-    "MLkNN",
-    "RAkEL",
-    "load",
-    "load_dataset",
-    "measure",
-    "save",
-    "scorer",
-]
+__version__ = "0.2.0"
 
-if TYPE_CHECKING:
-    from lflc_weka.data.dataset import Dataset, load_dataset
-    from lflc_weka.errors import LflcError
-    from lflc_weka.evaluation.measures import measure, scorer
-    from lflc_weka.learners.catalog import (
-        BR,
-        CC,
-        CLR,
-        LFLC,
-        LFLELC,
-        LIFT,
-        LIFTACE,
-        LIFTINSDIF,
-        LIFTMDDM,
-        LIFTMLF,
-        LLSF,
-        LP,
-        LabelSpecific,
-        LFLCPlus,
-        MLkNN,
-        RAkEL,
-        load,
-        save,
-    )
+_HOMES = {
+    "Dataset": "data.dataset",
+    "load_dataset": "data.dataset",
+    "Model": "model",
+    "load": "learners.core.estimator",
+    "save": "learners.core.estimator",
+    "measure": "evaluation.measures",
+    "scorer": "evaluation.scorer",
+    "Splitter": "evaluation.splits",
+    "LflcError": "errors",
+}
+_LEARNERS = {place.partition(":")[2]: place for place in (PLACES | ADAPTERS).values()}
 
-_HOMES = {"Dataset": "data.dataset", "load_dataset": "data.dataset", "LflcError": "errors"}
-_HOMES |= {"measure": "evaluation.measures", "scorer": "evaluation.measures"}
+__all__ = [*_LEARNERS, *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use: scikit-learn alone takes many times as long to load as `lflc --help` may.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'learners.catalog')}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name in _LEARNERS:
+        return import_module(f"{__name__}.learners.core.estimator").estimator_class(class_at(_LEARNERS[name]))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -8,9 +8,8 @@ from scipy import sparse
 
 from lflc_weka.bridge import rows
 from lflc_weka.bridge.jvm import java_class, java_errors, load_weka_packages
-from lflc_weka.data.scaling import Groups
 from lflc_weka.errors import LflcError
-from lflc_weka.numerics.matrices import Array, Matrix, join_columns, to_dense
+from lflc_weka.numerics.matrices import Array, Groups, Matrix, join_columns, to_dense
 
 
 @lru_cache(maxsize=32)

@@ -5,15 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from lflc_weka.features import IdentityMap
-from lflc_weka.learners.base import Prediction, Training
-from lflc_weka.learners.base_learners import BaseLearnerUser
-from lflc_weka.learners.network import Network, fit_network
-from lflc_weka.learners.pairs import Pairs, fit_pairs
+from lflc_weka.learners.core.base_learners import BaseLearnerUser
+from lflc_weka.learners.core.loop import fit_network
+from lflc_weka.learners.core.network import Network
+from lflc_weka.learners.core.pairs import Pairs, fit_pairs
+from lflc_weka.learners.core.parameters import (
+    learner,
+)
+from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Matrix
-from lflc_weka.state import stored
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import (
+    record,
+    stored,
+)
 
 
-@stored("clr-model")
+@stored("clr-model", pairs=record(Pairs), relevance=record(Network))
 @dataclass(frozen=True)
 class CLRModel:
     pairs: Pairs
@@ -25,11 +33,16 @@ class CLRModel:
         shares = votes / votes.shape[1]
         return Prediction(shares, shares, votes >= virtual_votes)
 
+    def check(self, features: int, labels: int) -> None:
+        self.pairs.check(features, labels)
+        self.relevance.check(features, labels)
 
-@stored("clr")
+
+@learner
 class CLR(BaseLearnerUser):
     """Calibrated label ranking: votes between label pairs, with a virtual label as the threshold."""
 
+    display_name = "CLR"
     citation = (
         "Fürnkranz, Hüllermeier, Loza Mencía and Brinker, Multilabel classification via calibrated label ranking, "
         "Machine Learning 73, 2008"

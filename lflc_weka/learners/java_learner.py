@@ -10,14 +10,26 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from lflc_weka import state
 from lflc_weka.bridge.classifier import nominal_codes
 from lflc_weka.bridge.hosts import PLUGIN_JAR, host_classpath, java_command
-from lflc_weka.data.scaling import Groups
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_matrix
 from lflc_weka.errors import LflcError
-from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
-from lflc_weka.numerics.matrices import Array, Matrix, join_columns
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.parameters import (
+    learner,
+)
+from lflc_weka.learners.core.training import Training
+from lflc_weka.numerics.matrices import Array, Groups, Matrix, join_columns
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import (
+    FOREIGN,
+    TEXT,
+    expect,
+    list_of,
+    stored,
+)
 
 MULAN_LEARNERS = ("br", "cc", "clr", "lp", "rakel", "mlknn")
 STOCK_SMO = "weka.classifiers.functions.SMO"
@@ -51,6 +63,15 @@ def _run(classpath: str | None, arguments: list[str], X: Matrix, Y: Array, nomin
         return json.loads((folder / "reply.json").read_text()), (folder / "model").read_bytes()
 
 
+@stored(
+    "java-model",
+    command=TEXT,
+    classpath=state.optional(TEXT),
+    serialised=FOREIGN,
+    labels=state.whole(1),
+    nominal=list_of(list_of(state.whole())),
+    subsets=list_of(list_of(state.whole())),
+)
 @dataclass(frozen=True)
 class JavaModel:
     """``subsets`` are the ones that MULAN's RAkEL drew."""
@@ -68,9 +89,12 @@ class JavaModel:
         confidences, decisions = np.hsplit(reply, 2)
         return Prediction(confidences, confidences, decisions > 0)
 
+    def check(self, features: int, labels: int) -> None:
+        expect(self.labels == labels and isinstance(self.serialised, bytes), "a Java model scores every label")
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class JavaLearner(MultiLabelLearner):
+
+@learner
+class JavaLearner(Learner):
     """``command`` is a MEKA classifier's command line, or ``mulan:NAME`` with the Weka classifier ``base``."""
 
     command: str = "mulan:br"
@@ -81,6 +105,6 @@ class JavaLearner(MultiLabelLearner):
     def _learn(self, training: Training) -> JavaModel:
         if self.command.startswith("mulan:") and self.command[6:] not in MULAN_LEARNERS:
             raise LflcError(f"After mulan: must come one of {', '.join(MULAN_LEARNERS)}")
-        X, Y, nominal, _ = training
+        X, Y, nominal = training.X, training.Y, training.nominal
         subsets, model = _run(self.classpath, ["train", self.command, self.base], X, Y, nominal, b"")
         return JavaModel(self.command, self.classpath, model, Y.shape[1], nominal, subsets)

@@ -7,17 +7,30 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
 
 from lflc_weka.features.centres import Batch
-from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.parameters import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    learner,
+    parameter,
+    whole,
+)
+from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics import memory
 from lflc_weka.numerics.matrices import Array, Matrix, to_dense, unit_rows
 from lflc_weka.numerics.threads import blocks, thread_map
-from lflc_weka.state import stored
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import (
+    expect,
+    floats,
+    stored,
+)
 
 EDGE = 0.01
 LABELS_PER_TASK = 32
 
 
-@stored("llsf-model")
+@stored("llsf-model", weights=floats(None, None))
 @dataclass(frozen=True)
 class LLSFModel:
     weights: Array
@@ -29,17 +42,20 @@ class LLSFModel:
         beyond = scores - clipped
         return Prediction(scores, clipped + EDGE * beyond / (EDGE + abs(beyond)), scores >= 0.5)
 
+    def check(self, features: int, labels: int) -> None:
+        expect(self.weights.shape == (features, labels), "there is a weight for each feature and label")
 
-@stored("llsf")
-@dataclass(kw_only=True, eq=False, repr=False)
-class LLSF(MultiLabelLearner):
+
+@learner
+class LLSF(Learner):
     """Learning label-specific features: least squares with an L1 penalty and a label correlation term."""
 
-    alpha: float = 2**-5
-    beta: float = 2**-3
-    gamma: float = 0.1
-    max_iter: int = 100
+    alpha: float = parameter(2**-5, NOT_NEGATIVE, "The weight of the label correlation term.")
+    beta: float = parameter(2**-3, NOT_NEGATIVE, "The weight of the L1 penalty.")
+    gamma: float = parameter(0.1, POSITIVE, "The ridge penalty of the starting point.")
+    max_iter: int = parameter(100, whole(0), "Proximal steps.")
 
+    display_name = "LLSF"
     citation = (
         "Huang, Li, Huang and Wu, Learning label specific features for multi-label classification, IEEE ICDM, 2015"
     )

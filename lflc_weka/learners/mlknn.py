@@ -5,9 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from lflc_weka.features.neighbours import nearest_neighbours
-from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.parameters import (
+    POSITIVE,
+    learner,
+    parameter,
+    whole,
+)
+from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Array, Matrix, scale_columns
-from lflc_weka.state import stored
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import (
+    booleans,
+    expect,
+    floats,
+    matrix,
+    stored,
+)
 
 
 def _neighbour_counts(train: Matrix, Y: Array, queries: Matrix | None, k: int, n_jobs: int | None) -> Array:
@@ -17,7 +31,13 @@ def _neighbour_counts(train: Matrix, Y: Array, queries: Matrix | None, k: int, n
     return counts
 
 
-@stored("mlknn-model")
+@stored(
+    "mlknn-model",
+    weights=floats("features"),
+    rows=matrix("rows", "features"),
+    labels=booleans("rows", "labels"),
+    log_odds=floats(None, "labels"),
+)
 @dataclass(frozen=True)
 class MLkNNModel:
     """``log_odds[c, label]`` is the posterior when c of the neighbours have the label."""
@@ -33,15 +53,19 @@ class MLkNNModel:
         )
         return Prediction.from_log_odds(np.take_along_axis(self.log_odds, counts, axis=0))
 
+    def check(self, features: int, labels: int) -> None:
+        expect((self.rows.shape[1], self.labels.shape[1]) == (features, labels), "the rows fit the encoder and labels")
+        expect(0 < len(self.log_odds) <= len(self.labels), "there are fewer neighbours than rows")
 
-@stored("mlknn")
-@dataclass(kw_only=True, eq=False, repr=False)
-class MLkNN(MultiLabelLearner):
+
+@learner
+class MLkNN(Learner):
     """ML-kNN: each label's posterior, given how many of the nearest neighbours have it."""
 
-    n_neighbours: int = 10
-    smoothing: float = 1.0
+    n_neighbours: int = parameter(10, whole(1), "Nearest neighbours.")
+    smoothing: float = parameter(1.0, POSITIVE, "Laplace smoothing.")
 
+    display_name = "ML-kNN"
     citation = "Zhang and Zhou, ML-KNN: a lazy learning approach to multi-label learning, Pattern Recognition 40, 2007"
 
     def _learn(self, training: Training) -> MLkNNModel:

@@ -6,18 +6,35 @@ from math import ceil, comb, log2
 
 import numpy as np
 
+from lflc_weka import state
 from lflc_weka.errors import LflcError
-from lflc_weka.learners.base import Prediction, Training
-from lflc_weka.learners.base_learners import Base, BaseLearnerUser, ForeignBase
-from lflc_weka.learners.binary import Foreign
-from lflc_weka.learners.pairs import Pairs, fit_pairs
+from lflc_weka.learners.core.base_learners import Base, BaseLearnerUser, ForeignBase
+from lflc_weka.learners.core.binary import Foreign
+from lflc_weka.learners.core.pairs import Pairs, fit_pairs
+from lflc_weka.learners.core.parameters import (
+    GROUPS,
+    learner,
+    optional,
+    parameter,
+    whole,
+)
+from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.numerics.seeds import generator
 from lflc_weka.numerics.threads import thread_map
-from lflc_weka.state import stored
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import (
+    are_indices,
+    booleans,
+    expect,
+    integers,
+    list_of,
+    record,
+    stored,
+)
 
 
-@stored("powerset")
+@stored("powerset", label_sets=booleans("sets", None), rows=integers("sets"), classifier=record(Pairs, Foreign))
 @dataclass(frozen=True)
 class Powerset:
     """A multi-class classifier whose classes are the rows of ``label_sets``. Ties go to the set with more ``rows``."""
@@ -43,6 +60,11 @@ class Powerset:
         ]
         scores = 0.5 + np.column_stack(leads) / np.maximum(2 * support.max(axis=1, keepdims=True), 1e-300)
         return Prediction(scores, scores, self.winners(support))
+
+    def check(self, features: int, labels: int) -> None:
+        expect(len(self.label_sets) and self.label_sets.shape[1] == labels, f"a label set is of {labels} labels")
+        if isinstance(self.classifier, Pairs):
+            self.classifier.check(features, len(self.label_sets))
 
 
 def fit_powerset(training: Training, Y: Array, base: Base, n_jobs: int | None) -> Powerset:
@@ -70,25 +92,30 @@ def distinct_label_sets(Y: Array) -> tuple[Array, Array, Array]:
     return Y[first], classes, rows
 
 
-@stored("lp")
-@dataclass(kw_only=True, eq=False, repr=False)
+@learner
 class LP(BaseLearnerUser):
     """Label powerset: one class for each label set seen in training."""
 
-    max_label_sets: int = 500
+    max_label_sets: int = parameter(500, whole(2), "Refuse data with more distinct label sets.")
 
+    display_name = "LP"
     citation = "Tsoumakas and Katakis, Multi-label classification: an overview, IJDWM 3, 2007"
 
     def _learn(self, training: Training) -> Powerset:
         if (count := len(distinct_label_sets(training.Y)[0])) > self.max_label_sets:
             raise LflcError(
                 f"The training rows have {count:,} label sets, past the limit of {self.max_label_sets:,}, and label "
-                "powerset fits a classifier for every two. Use rakel, or raise -p max_label_sets"
+                "powerset fits a classifier for every two. Use rakel, or raise max_label_sets"
             )
         return fit_powerset(training, training.Y, self._base_learner(training.seed), self.n_jobs)
 
 
-@stored("rakel-model")
+@stored(
+    "rakel-model",
+    labels=state.whole(1),
+    subsets=list_of(list_of(state.whole()), "members"),
+    members=list_of(record(Powerset), "members"),
+)
 @dataclass(frozen=True)
 class RAkELModel:
     labels: int
@@ -104,16 +131,22 @@ class RAkELModel:
         shares = votes / np.maximum(asked, 1)
         return Prediction(shares, shares, shares >= 0.5)
 
+    def check(self, features: int, labels: int) -> None:
+        expect(self.labels == labels, f"the votes are for {labels} labels")
+        for subset, member in zip(self.subsets, self.members):
+            expect(are_indices(subset, labels), "a subset is of labels")
+            member.check(features, len(subset))
 
-@stored("rakel")
-@dataclass(kw_only=True, eq=False, repr=False)
+
+@learner
 class RAkEL(BaseLearnerUser):
     """Random k-labelsets: label powerset on small random subsets of the labels, which then vote."""
 
-    subset_size: int = 3
-    n_subsets: int | None = None
-    subsets: list[list[int]] | None = None
+    subset_size: int = parameter(3, whole(1), "k: labels in each subset.")
+    n_subsets: int | None = parameter(None, optional(whole(1)), "Subsets to draw; by default twice the labels.")
+    subsets: list[list[int]] | None = parameter(None, optional(GROUPS), "Use these subsets instead of drawing them.")
 
+    display_name = "RAkEL"
     citation = "Tsoumakas, Katakis and Vlahavas, Random k-labelsets for multilabel classification, IEEE TKDE 23, 2011"
 
     def _learn(self, training: Training) -> RAkELModel:

@@ -10,6 +10,8 @@ from scipy import sparse
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any
 """A two-dimensional NumPy array or a SciPy CSR matrix."""
+Groups: TypeAlias = Sequence[Sequence[int]]
+"""For each nominal feature, its 0/1 columns."""
 
 
 def to_dense(X: Matrix) -> Array:
@@ -64,3 +66,42 @@ def unit_rows(X: Matrix) -> Matrix:
 
 def byte_size(X: Matrix) -> int:
     return int(12 * X.nnz if sparse.issparse(X) else X.nbytes)
+
+
+def in_storage(X: Matrix, is_sparse: bool) -> Matrix:
+    """The same numbers, as a CSR matrix with sorted, distinct columns or as a C-ordered array."""
+    if not is_sparse:
+        return np.ascontiguousarray(to_dense(X))
+    if not isinstance(X, sparse.csr_matrix):
+        X = sparse.csr_matrix(X)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def missing_counts(X: Matrix) -> Array:
+    """How many NaN each column has."""
+    if sparse.issparse(X):
+        return np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
+    return np.isnan(X).sum(axis=0)
+
+
+def nonzero_counts(X: Matrix) -> Array:
+    """How many values other than 0 each column has. NaN is one of them."""
+    if sparse.issparse(X):
+        return np.bincount(X.indices[X.data != 0], minlength=X.shape[1])
+    return np.count_nonzero(X, axis=0)
+
+
+def column_ranges(X: Matrix) -> tuple[Array, Array]:
+    """Each column's least and greatest known value, or 0 if it has none."""
+    if sparse.issparse(X):
+        low = np.where(X.getnnz(axis=0) < X.shape[0], 0.0, np.nan)
+        high = low.copy()
+        np.fmin.at(low, X.indices, X.data)
+        np.fmax.at(high, X.indices, X.data)
+    else:
+        low = np.fmin.reduce(X, axis=0)
+        high = np.fmax.reduce(X, axis=0)
+    return np.nan_to_num(low), np.nan_to_num(high)

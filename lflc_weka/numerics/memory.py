@@ -1,6 +1,9 @@
-"""Refuse at the start a job that the machine's memory cannot hold."""
+"""Refuse at the start a job that the memory cannot hold."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -8,22 +11,58 @@ import psutil
 from lflc_weka.errors import LflcError
 
 GIB = 2**30
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+OWN_GROUPS = Path("/proc/self/cgroup")
+GROUP_ROOT = Path("/sys/fs/cgroup")
 
 
 def budget() -> float:
-    """Bytes that a job may use: ``LFLC_MEMORY_GB``, or else what the machine or its container has."""
-    if setting := os.environ.get("LFLC_MEMORY_GB"):
-        try:
+    """Bytes that a job may use: ``LFLC_MEMORY_GB``, or else the least limit on this process."""
+    setting = os.environ.get("LFLC_MEMORY_GB")
+    if not setting:
+        return min(_machine_limit(), _address_space_left())
+    with suppress(ValueError):
+        if float(setting) > 0:
             return float(setting) * GIB
-        except ValueError:
-            raise LflcError(f"LFLC_MEMORY_GB must be a number, not {setting!r}") from None
-    container = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else ""
-    return min(psutil.virtual_memory().total, int(container) if container.isdigit() else float("inf"))
+    raise LflcError(f"LFLC_MEMORY_GB must be a number above 0, not {setting!r}")
 
 
 def require(needed: float, job: str, remedy: str) -> None:
-    if needed > (available := budget()):
+    available = budget()
+    if needed > available:
         raise LflcError(
             f"{job} needs about {needed / GIB:.3g} GB of memory, and {available / GIB:.3g} GB are available. {remedy}"
         )
+
+
+@cache
+def _machine_limit() -> float:
+    return min([psutil.virtual_memory().total, *group_limits()])
+
+
+def group_limits() -> Iterator[int]:
+    """The limits of this process's control groups and of all above them, in version 1 or 2."""
+    memberships = OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else []
+    for membership in memberships:
+        _, controllers, place = membership.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        root = GROUP_ROOT / controllers
+        group = Path(place.lstrip("/"))
+        for folder in (group, *group.parents):
+            # A container sees its own group as the root, so the deeper folders may not be there.
+            with suppress(OSError, ValueError):
+                yield int((root / folder / ("memory.limit_in_bytes" if controllers else "memory.max")).read_text())
+
+
+def _address_space_left() -> float:
+    """What ``ulimit -v`` and ``ulimit -d`` leave, once the addresses that are reserved but not used are taken off."""
+    if not hasattr(psutil, "RLIMIT_AS"):
+        return float("inf")
+    process = psutil.Process()
+    left = float("inf")
+    for kind, counted in ((psutil.RLIMIT_AS, "vms"), (psutil.RLIMIT_DATA, "data")):
+        limit = process.rlimit(kind)[0]
+        if limit != psutil.RLIM_INFINITY:
+            use = process.memory_info()
+            left = min(left, max(limit - getattr(use, counted) + use.rss, 0))
+    return left

@@ -1,20 +1,17 @@
-"""The label trees and correlations as text, DOT and pictures. A tree is each label's parent, with -1 for a root."""
+"""The label trees as text and as DOT. A tree is each label's parent, with -1 for a root."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
+from lflc_weka.model import Model
 from lflc_weka.numerics.matrices import Array
-from lflc_weka.reports.drawing import literal, new_figure
 from lflc_weka.reports.terminal import printable
-
-MAX_INCHES = 60
-MAX_NAMED_LABELS = 200
+from lflc_weka.trees import label_correlations
 
 
-def _walk(parents: Array) -> Iterator[tuple[int, list[bool]]]:
+def walk_tree(parents: Array) -> Iterator[tuple[int, list[bool]]]:
     """Each label, depth first, with whether it and each of its ancestors below the root is a last child."""
     children = defaultdict(list)
     for label, parent in enumerate(parents.tolist()):
@@ -26,11 +23,27 @@ def _walk(parents: Array) -> Iterator[tuple[int, list[bool]]]:
         stack += [(child, [*lasts, child == children[label][-1]]) for child in reversed(children[label])]
 
 
+def trees_of(model: Model) -> Array:
+    """The model's trees, which are none if its labels have no ancestors."""
+    forests = getattr(model.predictor, "forests", np.empty((0, model.label_count), int))
+    return forests[(forests >= 0).any(axis=1)]
+
+
+def correlations_of(model: Model) -> Array:
+    return label_correlations(model.summary.cooccurrence, model.summary.rows)
+
+
+def model_trees_text(model: Model) -> str:
+    """Empty if the model has no trees."""
+    trees = trees_of(model)
+    return trees_text(trees, model.label_names, correlations_of(model)) if len(trees) else ""
+
+
 def trees_text(trees: Array, names: Sequence[str], correlations: Array) -> str:
     lines = []
     for number, parents in enumerate(trees, 1):
         lines.append(f"Tree {number} (each label with its correlation to its parent)")
-        for label, lasts in _walk(parents):
+        for label, lasts in walk_tree(parents):
             branch = "".join("    " if last else "│   " for last in lasts[:-1]) + (
                 "└── " if lasts[-1:] == [True] else "├── "
             )
@@ -53,37 +66,3 @@ def trees_dot(trees: Array, names: Sequence[str], correlations: Array) -> str:
                 )
         lines.append("  }")
     return "\n".join([*lines, "}", ""])
-
-
-def trees_picture(trees: Array, names: Sequence[str], correlations: Array) -> Figure:
-    """Each label has a row of its own, so that long names cannot collide."""
-    walks = [list(_walk(parents)) for parents in trees]
-    columns = 2 + max(len(lasts) + 0.33 * (len(names[label]) + 8) for walk in walks for label, lasts in walk)
-    width, height = min(0.25 * columns * len(trees), MAX_INCHES), min(0.28 * len(names) + 0.5, MAX_INCHES)
-    figure, panels = new_figure(width, height, ncols=len(trees), squeeze=False)
-    for number, (axes, parents, walk) in enumerate(zip(panels[0], trees, walks), 1):
-        places = {label: (len(lasts), row) for row, (label, lasts) in enumerate(walk)}
-        for label, (x, y) in places.items():
-            text = names[label]
-            if (parent := parents[label]) >= 0:
-                correlation = correlations[label, parent]
-                colour, text = "tab:red" if correlation >= 0 else "tab:blue", f"{text} ({correlation:+.2f})"
-                axes.plot(
-                    [x - 1, x - 1, x], [places[parent][1], y, y], color=colour, linewidth=0.6 + 2 * abs(correlation)
-                )
-            axes.text(x + 0.4, y, literal(text), va="center", fontsize=min(8, 40 * height / len(names)))
-        axes.scatter(*zip(*places.values()), color="black", s=12, zorder=3)
-        axes.set(xlim=(-0.5, columns), ylim=(len(names), -1))
-        axes.set_title(f"Tree {number}", loc="left", fontsize=10)
-        axes.axis("off")
-    return figure
-
-
-def heat_map(names: Sequence[str], correlations: Array) -> Figure:
-    side = float(np.clip(0.16 * len(names), 4, 24))
-    figure, axes = new_figure(side * 1.2, side)
-    figure.colorbar(axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1), label="Pearson correlation", shrink=0.8)
-    if len(names) <= MAX_NAMED_LABELS:
-        axes.set_xticks(range(len(names)), list(map(literal, names)), rotation=90, fontsize=7)
-        axes.set_yticks(range(len(names)), list(map(literal, names)), fontsize=7)
-    return figure

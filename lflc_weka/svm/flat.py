@@ -9,29 +9,62 @@ solver stops: least squares.
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.numerics.matrices import Array, Matrix
+from lflc_weka.numerics.matrices import Array, Matrix, column_means
 from lflc_weka.svm.calibration import FOLDS
 
 RIDGE = 1.0
-MIN_SEPARATION = 6.0
-"""In standard errors. It is high because the centres have seen the held-out rows, which flatters them."""
+MIN_SEPARATION = 3.0
+"""How clearly the out-of-fold values must part the classes, in standard errors."""
+MIN_FLATTERED_SEPARATION = 6.0
+"""The same for features, such as distances to centres, that have seen the held-out rows' labels."""
+MAX_GRADIENT_STEPS = 100
 
 
-def least_squares(Z: Matrix, y: Array, folds: Array) -> tuple[Array, Array]:
+def least_squares(Z: Matrix, y: Array, folds: Array, saw_labels: bool) -> tuple[Array, Array]:
     """The ridge weights, and each row's out-of-fold value. Those are NaN if they do not clearly part the classes."""
-    held_out = np.full(len(y), np.nan)
-    if sparse.issparse(Z) or Z.shape[1] > Z.shape[0]:
-        return Z.T @ (y - y.mean()), held_out
-    mean = Z.mean(axis=0)
-    centred, target = Z - mean, y - y.mean()
-    members = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
-    parts = [centred[rows] for rows in members]
-    scatters = np.array([part.T @ part for part in parts] + [np.zeros((len(mean), len(mean)))])
-    pulls = np.array([target[rows] @ part for rows, part in zip(members, parts)] + [0 * mean])
+    mean = column_means(Z)
+    target = y - y.mean()
+    is_narrow = not sparse.issparse(Z) and Z.shape[1] <= Z.shape[0]
+    weights = _by_elimination(Z - mean, target, folds) if is_narrow else _by_gradients(Z, mean, target, folds)
+    held_out = (Z @ weights)[np.arange(len(y)), folds] - (mean @ weights)[folds]
+    standard_error = held_out.std() * target.std() * np.sqrt(len(y))
+    needed = MIN_FLATTERED_SEPARATION if saw_labels else MIN_SEPARATION
+    final = np.ascontiguousarray(weights[:, FOLDS])
+    if held_out @ target <= needed * standard_error:
+        return final, np.full(len(y), np.nan)
+    return final, held_out + mean @ final
+
+
+def _by_elimination(centred: Array, target: Array, folds: Array) -> Array:
+    """A column of weights for each fold, fitted without it, and a last one fitted on all rows."""
+    width = centred.shape[1]
+    scatters = np.zeros((FOLDS + 1, width, width))
+    pulls = np.zeros((FOLDS + 1, width))
+    for fold in range(FOLDS):
+        rows = centred[folds == fold]
+        scatters[fold] = rows.T @ rows
+        pulls[fold] = target[folds == fold] @ rows
     total = scatters.sum(axis=0)
-    total += (RIDGE + 1e-10 * total.trace()) * np.eye(len(mean))
-    *fold_weights, weights = np.linalg.solve(total - scatters, (pulls.sum(axis=0) - pulls)[..., None])[..., 0]
-    for rows, part, w in zip(members, parts, fold_weights):
-        held_out[rows] = part @ w
-    separation = held_out @ target / max(held_out.std() * target.std() * np.sqrt(len(y)), 1e-300)
-    return weights, held_out + mean @ weights if separation > MIN_SEPARATION else held_out * np.nan
+    total += (RIDGE + 1e-10 * total.trace()) * np.eye(width)
+    return np.linalg.solve(total - scatters, (pulls.sum(axis=0) - pulls)[..., None])[..., 0].T
+
+
+def _by_gradients(Z: Matrix, mean: Array, target: Array, folds: Array) -> Array:
+    """The same by conjugate gradients, for rows that are sparse or wide. They are centred without being changed."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    shape = (Z.shape[1], FOLDS + 1)
+    is_fitted = folds[:, None] != np.arange(FOLDS + 1)
+    transposed = Z.T
+
+    def pull(residuals: Array) -> Array:
+        kept = residuals * is_fitted
+        return transposed @ kept - np.outer(mean, kept.sum(axis=0))
+
+    def normal_equations(flat: Array) -> Array:
+        weights = flat.reshape(shape)
+        return (pull(Z @ weights - mean @ weights) + RIDGE * weights).ravel()
+
+    size = shape[0] * shape[1]
+    operator = LinearOperator((size, size), normal_equations, dtype=float)
+    return cg(operator, pull(target[:, None]).ravel(), rtol=1e-4, maxiter=MAX_GRADIENT_STEPS)[0].reshape(shape)

@@ -7,11 +7,27 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
+from lflc_weka import state
 from lflc_weka.features.centres import Batch, origin_of
 from lflc_weka.features.neighbours import query_blocks
-from lflc_weka.numerics.matrices import Array, Matrix, column_means, scale_columns, squared_norms, to_dense, unit_rows
+from lflc_weka.numerics.matrices import (
+    Array,
+    Matrix,
+    column_means,
+    scale_columns,
+    squared_norms,
+    to_dense,
+    unit_rows,
+)
 from lflc_weka.numerics.threads import thread_map
-from lflc_weka.state import stored
+from lflc_weka.state import (
+    NUMBER,
+    floats,
+    list_of,
+    matrix,
+    record,
+    stored,
+)
 
 
 class Kernel(NamedTuple):
@@ -26,7 +42,7 @@ FLOOR = 1e-9
 """Products of smaller kernel values would leave the range of single precision, where arithmetic is very slow."""
 
 
-@stored("space")
+@stored("space", origin=floats("features"), weights=floats("features"), unit_length=state.FLAG)
 @dataclass(frozen=True)
 class Space:
     """Where distances are taken: rows are shifted, weighted and, for the cosine distance, brought to length 1."""
@@ -51,7 +67,14 @@ def fit_space(X: Matrix, distance: str) -> Space:
     return Space(origin_of(X), weights, distance == "cosine")
 
 
-@stored("kernel-ridge")
+@stored(
+    "kernel-ridge",
+    space=record(Space),
+    rows=matrix("rows", None),
+    mean_square=NUMBER,
+    sharpness=list_of(state.whole(1), "kernels"),
+    coefficients=floats("kernels", None, "rows"),
+)
 @dataclass(frozen=True)
 class KernelRidge:
     """``coefficients`` has, for each of the ``sharpness`` values, a weight for each target and each of the ``rows``."""

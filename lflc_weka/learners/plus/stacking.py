@@ -9,8 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from lflc_weka import state
 from lflc_weka.numerics.matrices import Array
-from lflc_weka.state import stored
+from lflc_weka.state import (
+    floats,
+    list_of,
+    stored,
+)
 
 LABEL_PENALTY = 10.0
 MAX_CELLS = 2**19
@@ -37,7 +42,14 @@ def _weigh(inputs: list[Array], weights: Array) -> Array:
     return sum(weight * part for weight, part in zip(weights, inputs)) + weights[-1]
 
 
-@stored("stack")
+@stored(
+    "stack",
+    prior=floats("labels"),
+    weights=list_of(floats(None)),
+    centre=state.optional(floats("labels")),
+    mixing=state.optional(floats("labels", "labels")),
+    competes=state.FLAG,
+)
 @dataclass(frozen=True)
 class Stack:
     """``weights`` has each stage's, the intercept last. ``mixing`` maps probabilities, less ``centre``, to labels."""

@@ -5,20 +5,41 @@ from itertools import product
 
 import numpy as np
 
-from lflc_weka.learners.base import MultiLabelLearner, Prediction, Training
-from lflc_weka.learners.binary import certain
-from lflc_weka.learners.kernel_ridge import KERNELS, KernelRidge, fit_kernel_ridge, fit_space
-from lflc_weka.learners.stacking import Stack, fit_stack
+from lflc_weka import state
+from lflc_weka.learners.core.binary import certain
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.parameters import (
+    FLAG,
+    learner,
+    one_of,
+    parameter,
+    whole,
+)
+from lflc_weka.learners.core.training import Training
+from lflc_weka.learners.plus.kernel_ridge import KERNELS, KernelRidge, fit_kernel_ridge, fit_space
+from lflc_weka.learners.plus.stacking import Stack, fit_stack
 from lflc_weka.numerics import memory
 from lflc_weka.numerics.matrices import Array, Matrix, byte_size
 from lflc_weka.numerics.seeds import generator
 from lflc_weka.numerics.threads import blocks, thread_count, thread_map
-from lflc_weka.state import stored
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import (
+    expect,
+    floats,
+    list_of,
+    record,
+    stored,
+)
 
 PREDICTION_CELLS = 2**21
 
 
-@stored("plus-model")
+@stored(
+    "plus-model",
+    fixed=floats(None, infinite=True),
+    ridges=list_of(list_of(record(KernelRidge))),
+    stack=state.optional(record(Stack)),
+)
 @dataclass(frozen=True)
 class PlusModel:
     """``ridges`` has, for each distance, a model for each block of rows. ``fixed`` is 0 unless a label is constant."""
@@ -35,18 +56,23 @@ class PlusModel:
                 log_odds[rows, self.fixed == 0] = self.stack.log_odds(np.vstack(means))
         return Prediction.from_log_odds(log_odds)
 
+    def check(self, features: int, labels: int) -> None:
+        expect(len(self.fixed) == labels, "every label is scored")
 
-@stored("lflc-plus")
-@dataclass(kw_only=True, eq=False, repr=False)
-class LFLCPlus(MultiLabelLearner):
+
+@learner
+class LFLCPlus(Learner):
     """The recommended learner: ridge regressions on Gaussians of distances, stacked across the labels."""
 
-    distance: str = "both"
-    kernel: str = "both"
-    label_stage: bool = True
-    row_stage: bool = True
-    block_rows: int = 8192
+    distance: str = parameter(
+        "both", one_of("both", "euclidean", "cosine"), "The distances that the kernels are built on."
+    )
+    kernel: str = parameter("both", one_of("both", "wide", "narrow"), "The widths of the Gaussian kernels.")
+    label_stage: bool = parameter(True, FLAG, "Let each label learn from the others' probabilities.")
+    row_stage: bool = parameter(True, FLAG, "Let a row's labels compete.")
+    block_rows: int = parameter(8192, whole(2), "More training rows are split into blocks, whose models are averaged.")
 
+    display_name = "LFLC-plus"
     citation = "This package's own; docs/lflc-plus.md describes it"
 
     def _learn(self, training: Training) -> PlusModel:

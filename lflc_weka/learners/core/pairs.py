@@ -6,19 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from lflc_weka import state
 from lflc_weka.features.centres import Batch
-from lflc_weka.learners.base import Training
-from lflc_weka.learners.base_learners import Base, Problem
-from lflc_weka.learners.binary import BinaryModel, Constant, Linear, certain
+from lflc_weka.learners.core.base_learners import Base, Problem
+from lflc_weka.learners.core.binary import BinaryModel, Constant, Linear, certain
+from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics import memory
 from lflc_weka.numerics.matrices import Array, Matrix, is_mostly_zero, to_dense
 from lflc_weka.numerics.threads import blocks, thread_count, thread_map
-from lflc_weka.state import stored
+from lflc_weka.state import (
+    are_indices,
+    expect,
+    floats,
+    integers,
+    list_of,
+    matrix,
+    record,
+    stored,
+)
 
 BANK_SIZE = 256
 
 
-@stored("linear-bank")
+@stored("linear-bank", weights=matrix("models", None), biases=floats("models", infinite=True))
 @dataclass(frozen=True)
 class LinearBank:
     """Linear models as the rows of one matrix, which is sparse if they are."""
@@ -29,8 +39,11 @@ class LinearBank:
     def wins(self, X: Matrix) -> Array:
         return Batch(X, np.zeros(X.shape[1])).times(to_dense(self.weights.T)) > -self.biases
 
+    def check(self, features: int, models: int) -> None:
+        expect(self.weights.shape == (models, features), "a bank has a classifier for each contest")
 
-@stored("model-bank")
+
+@stored("model-bank", models=list_of(record(BinaryModel)))
 @dataclass(frozen=True)
 class ModelBank:
     models: list[BinaryModel]
@@ -38,8 +51,18 @@ class ModelBank:
     def wins(self, X: Matrix) -> Array:
         return np.column_stack([model.log_odds(X) > 0 for model in self.models])
 
+    def check(self, features: int, models: int) -> None:
+        expect(len(self.models) == models, "a bank has a classifier for each contest")
+        for model in self.models:
+            model.check(features)
 
-@stored("pairs")
+
+@stored(
+    "pairs",
+    groups=state.whole(1),
+    contests=list_of(integers(None, 2), "banks"),
+    banks=list_of(record(LinearBank, ModelBank), "banks"),
+)
 @dataclass(frozen=True)
 class Pairs:
     """Each bank's classifiers decide between the groups in the matching rows of ``contests``."""
@@ -60,6 +83,12 @@ class Pairs:
         threads = thread_count(n_jobs)
         shares = [slice(i, None, threads) for i in range(threads)]
         return np.sum(thread_map(count, shares, n_jobs), axis=0, dtype=float).T
+
+    def check(self, features: int, groups: int) -> None:
+        expect(self.groups == groups, f"the contests are between {groups} groups")
+        for contests, bank in zip(self.contests, self.banks):
+            expect(are_indices(contests, groups), "a contest is between two groups")
+            bank.check(features, len(contests))
 
 
 def fit_pairs(training: Training, member: Array, base: Base, n_jobs: int | None) -> Pairs:

@@ -1,0 +1,1 @@
+"""Columns to numbers, fitted on the training rows alone."""

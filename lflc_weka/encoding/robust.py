@@ -1,0 +1,200 @@
+"""``scale=robust``: each column on a common scale that units, offsets and wild values do not move.
+
+A value is clipped to the bulk of its column's training values, taken from the median, divided by a spread, and passed
+through arcsinh, which is linear near the median and logarithmic in the tails. The result is shifted to start at 0.
+A column that is mostly zero keeps its zeros, and a 0/1 column stays as it is.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from lflc_weka.encoding.linear import ROUNDING, SMALLEST_SPREAD, fit_unscaled
+from lflc_weka.numerics.matrices import Array, Groups, Matrix, column_ranges, missing_counts, nonzero_counts, to_dense
+from lflc_weka.numerics.threads import blocks
+from lflc_weka.state import booleans, expect, floats, stored
+
+BULK = 0.99
+LEEWAY = 0.5
+"""How far past the ``BULK`` quantile a value may lie, after arcsinh. In a long tail that is a factor of 1.6."""
+BESIDE_TEXT = 0.25
+"""The weight of the other columns beside TF-IDF rows, all of whose words together have the length 1."""
+BLOCK_CELLS = 2**22
+
+_PER_COLUMN = dict.fromkeys(("fill", "low", "high", "centre", "spread", "start", "divisor"), floats("columns"))
+
+
+@stored("robust-scaler", **_PER_COLUMN, untouched=booleans("columns"))
+@dataclass(frozen=True)
+class RobustScaler:
+    """x becomes (arcsinh((clip(x, low, high) - centre) / spread) - start) / divisor, or is only clipped."""
+
+    fill: Array
+    low: Array
+    high: Array
+    centre: Array
+    spread: Array
+    start: Array
+    divisor: Array
+    untouched: Array
+
+    def check_state(self) -> None:
+        expect((self.spread > 0).all() and (self.divisor > 0).all(), "a robust scaler divides by positive numbers")
+
+    def transform(self, X: Matrix) -> Matrix:
+        if not sparse.issparse(X):
+            return self._scaled(X, slice(None))
+        values = self._scaled(X.data, X.indices)
+        if not len(self._moved):
+            return sparse.csr_matrix((values, X.indices.copy(), X.indptr.copy()), shape=X.shape)
+        values[np.isin(X.indices, self._moved)] = 0
+        moved = sparse.csr_matrix(self._scaled(X[:, self._moved].toarray(), self._moved))
+        placed = sparse.csr_matrix((moved.data, self._moved[moved.indices], moved.indptr), shape=X.shape)
+        return sparse.csr_matrix((values, X.indices, X.indptr), shape=X.shape) + placed
+
+    def beside_text(self) -> "RobustScaler":
+        return replace(self, divisor=self.divisor / BESIDE_TEXT)
+
+    @cached_property
+    def _moved(self) -> Array:
+        """The columns in which 0 becomes another number."""
+        return np.flatnonzero(self._scaled(np.zeros(len(self.fill)), slice(None)))
+
+    def _scaled(self, values: Array, columns: Array | slice) -> Array:
+        clipped = np.where(np.isnan(values), self.fill[columns], values)
+        np.clip(clipped, self.low[columns], self.high[columns], out=clipped)
+        scaled = clipped - self.centre[columns]
+        scaled /= self.spread[columns]
+        np.arcsinh(scaled, out=scaled)
+        scaled -= self.start[columns]
+        scaled /= self.divisor[columns]
+        np.copyto(scaled, clipped, where=self.untouched[columns])
+        return scaled
+
+
+class Bulk(NamedTuple):
+    """Where most of each column's values lie. ``below`` and ``above`` are the ``BULK`` distances from the centre."""
+
+    centre: Array
+    spread: Array
+    below: Array
+    above: Array
+    is_peaked: Array
+
+
+def fit_robust(X: Matrix, nominal: Groups) -> RobustScaler:
+    bulk = _bulk(X)
+    varies = bulk.spread > SMALLEST_SPREAD
+    spread = np.where(varies, bulk.spread, 1)
+    least, greatest = column_ranges(X)
+    untouched = _unit_length_columns(X, varies & (least >= -1) & (greatest <= 1))
+
+    def reach(distance: Array) -> Array:
+        return np.where(varies, spread * np.sinh(np.arcsinh(distance / spread) + LEEWAY), 0)
+
+    low = np.where(untouched, -1, np.maximum(least, bulk.centre - reach(bulk.below)))
+    high = np.where(untouched, 1, np.minimum(greatest, bulk.centre + reach(bulk.above)))
+    # Learners without an intercept, and those that count, need features that are not centred.
+    keeps_zeros = bulk.is_peaked & (bulk.centre == 0)
+    start = np.where(keeps_zeros, 0, np.arcsinh((low - bulk.centre) / spread))
+    divisor = np.where(bulk.is_peaked, np.arcsinh(1), 1)
+
+    fill = bulk.centre.copy()
+    wide_nominal = [column for group in nominal if len(group) > 1 for column in group]
+    if wide_nominal:
+        fill[wide_nominal] = fit_unscaled(X, nominal).fill[wide_nominal]
+    scaler = RobustScaler(fill, low, high, bulk.centre, spread, start, divisor, untouched)
+    return scaler.beside_text() if untouched.any() else scaler
+
+
+def _bulk(X: Matrix) -> Bulk:
+    """A column is peaked if half its values are one value. Its spread then comes from the others alone."""
+    n, d = X.shape
+    missing = missing_counts(X)
+    mostly_zero = 2 * (nonzero_counts(X) - missing) <= n - missing
+    bulk = Bulk(np.zeros(d), np.zeros(d), np.zeros(d), np.zeros(d), mostly_zero.copy())
+    by_column = X.tocsc() if sparse.issparse(X) else X
+    for is_zero in (True, False):
+        chosen = np.flatnonzero(mostly_zero == is_zero)
+        width = len(chosen) if is_zero and sparse.issparse(X) else BLOCK_CELLS // n
+        for block in blocks(len(chosen), width):
+            columns = chosen[block]
+            if is_zero:
+                _measure_peaked(sparse.csc_matrix(by_column[:, columns]), columns, bulk)
+            else:
+                _measure_full(to_dense(by_column[:, columns]), columns, bulk)
+    return bulk
+
+
+def _measure_full(values: Array, columns: Array, bulk: Bulk) -> None:
+    rising = np.sort(np.ascontiguousarray(values.T), axis=1)
+    known = (~np.isnan(rising)).sum(axis=1)
+    places = np.arange(len(columns))
+
+    def from_low_end(share: float) -> Array:
+        return rising[places, known - 1 - _rank(1 - share, known)]
+
+    def from_high_end(share: float) -> Array:
+        return rising[places, _rank(1 - share, known)]
+
+    centre = from_high_end(0.5)
+    bulk.centre[columns] = centre
+    bulk.spread[columns] = (from_high_end(0.1) - from_low_end(0.1)) / 2
+    bulk.below[columns] = np.maximum(centre - from_low_end(1 - BULK), 0)
+    bulk.above[columns] = from_high_end(1 - BULK) - centre
+
+    offsets = rising - centre[:, None]
+    offsets[abs(offsets) <= ROUNDING * abs(centre[:, None])] = 0
+    is_peaked = 2 * (offsets == 0).sum(axis=1) >= known
+    if is_peaked.any():
+        bulk.is_peaked[columns[is_peaked]] = True
+        _measure_peaked(sparse.csc_matrix(offsets[is_peaked].T), columns[is_peaked], bulk)
+
+
+def _measure_peaked(offsets: sparse.csc_matrix, columns: Array, bulk: Bulk) -> None:
+    """``offsets`` are the values less the columns' peaks."""
+    owners = np.repeat(np.arange(len(columns)), np.diff(offsets.indptr))
+    is_off_peak = abs(offsets.data) > 0
+    owners = owners[is_off_peak]
+    sizes = abs(offsets.data[is_off_peak])
+    if len(sizes) and sizes.min() < sizes.max():
+        sizes = sizes[np.lexsort((sizes, owners))]
+    counts = np.bincount(owners, minlength=len(columns))
+    firsts = np.cumsum(counts) - counts
+    varies = counts > 0
+
+    def quantile(share: float) -> Array:
+        found = np.zeros(len(columns))
+        found[varies] = sizes[firsts[varies] + _rank(share, counts[varies])]
+        return found
+
+    bulk.spread[columns] = quantile(0.9)
+    bulk.below[columns] = bulk.above[columns] = quantile(BULK)
+
+
+def _rank(share: float, counts: Array) -> Array:
+    """A quantile's place among sorted values. Rounding down keeps it off the greatest, which may be wild."""
+    return (share * (counts - 1) + 1e-9).astype(int)
+
+
+def _unit_length_columns(X: Matrix, is_small: Array) -> Array:
+    """The columns, if any, that make sparse rows of length 1, as TF-IDF does. Scaling would undo their weights."""
+    found = np.zeros(X.shape[1], bool)
+    filled = nonzero_counts(X)
+    if not (is_small & (2 * filled < X.shape[0])).any():
+        return found
+    squares = sparse.csr_matrix(X[:, is_small]).power(2)
+    squares.data = np.nan_to_num(squares.data)
+    has_fractions = np.bincount(squares.indices, squares.data % 1 > 0, minlength=squares.shape[1]) > 0
+    has_zeros = filled[is_small] < X.shape[0]
+    # Flags, or a column of shares, may stand beside the words.
+    for chosen in (has_fractions | has_zeros, has_fractions, has_zeros, has_fractions & has_zeros):
+        lengths = squares @ chosen.astype(float)
+        is_weighted = filled[is_small][chosen & has_fractions].sum() > filled[is_small][chosen].sum() / 2
+        if is_weighted and np.mean(abs(lengths - 1) < 0.01) > 0.5:
+            found[np.flatnonzero(is_small)[chosen]] = True
+            break
+    return found

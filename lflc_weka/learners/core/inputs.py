@@ -1,0 +1,98 @@
+"""Whatever Python users give as X and y, checked and turned into what a learner and a model take."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_array
+
+from lflc_weka.data import frames
+from lflc_weka.data.dataset import Dataset
+from lflc_weka.errors import LflcError
+from lflc_weka.learners.core.training import Examples, read_labels, read_weights
+from lflc_weka.model import Model, Rows
+from lflc_weka.numerics.matrices import Array, Matrix
+
+
+def examples_of(X: Any, y: Any, sample_weight: Any) -> Examples:
+    if _has_names(X):
+        X = frames.from_frames(X, y)
+        y = None
+    if isinstance(X, Dataset):
+        data = X if y is None else replace(X, Y=_label_columns(y, X.label_names)[0])
+        if data.Y.shape[1:] != (len(data.label_names),):
+            raise LflcError(f"y must have a column for each of the data set's {len(data.label_names)} labels")
+        weights = read_weights(sample_weight, data.X.shape[0])
+        return Examples.of(data if weights is None else replace(data, weights=data.weights * weights))
+    X = _matrix(X)
+    labels, names = _label_columns(y, None)
+    examples = Examples(X, *read_labels(labels, X.shape[0]), label_names=names)
+    return examples.repeated(read_weights(sample_weight, X.shape[0]))
+
+
+def rows_for(model: Model, X: Any, owner: str) -> Rows:
+    """Columns with names are matched by name, and others are taken in order."""
+    if isinstance(X, Dataset):
+        if model.schema and X.schema.features != model.schema.features:
+            raise LflcError(f"{X.path} has other columns than the training data; load it with like=model.schema_")
+        if model.schema:
+            return X
+        X = X.X
+    # A frame may also hold the columns of a data set's X, in which each category has its own.
+    if model.schema and _has_names(X) and (list(X.columns) != model.schema.column_names or not _is_plain(model)):
+        return frames.from_frames(X, like=model.schema)
+    X = _matrix(X)
+    if X.shape[1] != model.feature_count:
+        raise LflcError(
+            f"X has {X.shape[1]} features, but {owner} is expecting {model.feature_count} features as input."
+        )
+    return X
+
+
+def labels_for(model: Model, y: Any, rows: int) -> tuple[Array, Array | None]:
+    """True labels in the model's order: where they are positive, and where known."""
+    has_names = model.schema is not None or model.summary.label_names is not None
+    truth, known = read_labels(_label_columns(y, model.label_names if has_names else None)[0], rows)
+    if truth.shape[1] != model.label_count:
+        raise LflcError(f"y has {truth.shape[1]} labels, but the model has {model.label_count}")
+    return truth, known
+
+
+def _has_names(value: Any) -> bool:
+    return frames.is_frame(value) and all(isinstance(name, str) for name in value.columns)
+
+
+def _is_plain(model: Model) -> bool:
+    """Whether a frame with the names of X's columns can only be X itself."""
+    assert model.schema is not None
+    return len(model.schema.features) < model.feature_count and not model.schema.text_names
+
+
+def _label_columns(y: Any, names: list[str] | None) -> tuple[Any, list[str] | None]:
+    """The labels as a matrix, with their names if y has any: as a frame, or as each row's tags."""
+    if _has_names(y) or _is_tags(y):
+        return frames.labels_of(y, names)
+    return y if sparse.issparse(y) else np.asarray(y), None
+
+
+def _is_tags(y: Any) -> bool:
+    """Whether y gives each row's labels by name, as a text or a collection of texts."""
+    if sparse.issparse(y) or frames.is_frame(y) or not isinstance(y, Iterable):
+        return False
+    if isinstance(y, np.ndarray) and (y.ndim != 1 or y.dtype.kind not in "OU"):
+        return False
+    for row in y:
+        items = list(row) if isinstance(row, Iterable) else []
+        if items:
+            return isinstance(items[0], str)
+    return False
+
+
+def _matrix(X: Any) -> Matrix:
+    # scikit-learn's check takes longer than predicting one row.
+    is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
+    if is_plain and not np.isinf(X).any():
+        return X
+    return check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")

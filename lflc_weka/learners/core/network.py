@@ -1,0 +1,188 @@
+"""What the loop over labels fits: for each label, classifiers on its own features and its ancestors' values.
+
+A structure is one or more forests over the labels, each given as every label's parent (-1 for none). The forests'
+probabilities are averaged.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_expit
+
+from lflc_weka.errors import LflcError
+from lflc_weka.features.base import FeatureMap, Views
+from lflc_weka.learners.core.beam import Beam
+from lflc_weka.learners.core.binary import BinaryModel, Constant, Linear
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns
+from lflc_weka.numerics.threads import blocks, thread_count, thread_map
+from lflc_weka.prediction import Prediction
+from lflc_weka.state import are_indices, expect, integers, list_of, record, stored, whole
+
+PREDICTION_ROWS = 2048
+SETTINGS = 32
+"""How many settings of its ancestors a label's probability is averaged over."""
+
+
+@stored("step", label=whole(), parent=whole(-1), inputs=list_of(whole()), model=record(BinaryModel))
+@dataclass(frozen=True)
+class Step:
+    """One label under one line of ancestors. ``parent`` is the step above it, or -1, and ``inputs`` are the steps
+    of that line whose values follow the label's own features."""
+
+    label: int
+    parent: int
+    inputs: list[int]
+    model: BinaryModel
+
+
+@stored(
+    "network",
+    feature_map=record(FeatureMap),
+    forests=integers("forests", "labels"),
+    steps=list_of(record(Step)),
+    outputs=integers("forests", "labels"),
+    settings=whole(1, SETTINGS),
+)
+@dataclass(frozen=True)
+class Network:
+    """A step comes after its parent. ``outputs`` has each forest's step for each label."""
+
+    feature_map: FeatureMap
+    forests: Array
+    steps: list[Step]
+    outputs: Array
+    settings: int
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
+        rows_per_thread = -(-X.shape[0] // thread_count(n_jobs))
+        parts = blocks(X.shape[0], min(PREDICTION_ROWS, rows_per_thread))
+        log_odds = thread_map(lambda rows: self._log_odds(X if len(parts) == 1 else X[rows]), parts, n_jobs)
+        return Prediction.from_log_odds(np.vstack(log_odds))
+
+    def _log_odds(self, X: Matrix) -> Array:
+        each_forest = _Pass(self, X).run()[self.outputs]
+        if len(each_forest) == 1:
+            return each_forest[0].T
+        # Equation 14: the mean probability, kept in logarithms so that near-certain labels do not tie.
+        present = np.logaddexp.reduce(log_expit(each_forest))
+        absent = np.logaddexp.reduce(log_expit(-each_forest))
+        return (present - absent).T
+
+    @cached_property
+    def _depths(self) -> Array:
+        depths = np.zeros(len(self.steps), np.int64)
+        for index, step in enumerate(self.steps):
+            depths[index] = depths[step.parent] + 1 if step.parent >= 0 else 0
+        return depths
+
+    @cached_property
+    def _children(self) -> dict[int, list[int]]:
+        children = defaultdict(list)
+        for index, step in enumerate(self.steps):
+            children[step.parent].append(index)
+        return dict(children)
+
+    @cached_property
+    def _steps_by_label(self) -> dict[int, list[int]]:
+        steps = defaultdict(list)
+        for index, step in enumerate(self.steps):
+            steps[step.label].append(index)
+        return dict(steps)
+
+    @property
+    def fallbacks(self) -> dict[int, str]:
+        """The labels that have a ridge regression in place of an SVM in some forest, or only their prior in all."""
+        found = {}
+        for label, indices in sorted(self._steps_by_label.items()):
+            sources = {getattr(self.steps[index].model, "source", "svm") for index in indices}
+            if sources == {"prior"}:
+                found[label] = "prior"
+            elif "ridge" in sources:
+                found[label] = "ridge"
+        return found
+
+    def check(self, features: int, labels: int) -> None:
+        expect(len(self.forests) and self.forests.shape[1] == labels, f"a forest has each of the {labels} labels")
+        expect(are_indices(self.forests + 1, labels + 1), "a label's parent is a label")
+        expect(are_indices(self.outputs, len(self.steps)), "a label's output is a step")
+        step_labels = np.array([step.label for step in self.steps])
+        expect(are_indices(step_labels, labels), "a step is for a label")
+        expect((step_labels[self.outputs] == np.arange(labels)).all(), "a label's output is one of its own steps")
+        self.feature_map.check(features, labels)
+        for index, step in enumerate(self.steps):
+            expect(step.parent < index, "a step comes after its parent")
+            expect(set(step.inputs) <= set(line_above(self.steps, index)), "a step reads only its ancestors")
+            width = self.feature_map.width(step.label)
+            if width is not None:
+                step.model.check(width + len(step.inputs))
+
+
+def line_above(steps: list[Step], index: int) -> list[int]:
+    """The step's ancestors, from the root."""
+    line = []
+    while steps[index].parent >= 0:
+        index = steps[index].parent
+        line.append(index)
+    return line[::-1]
+
+
+class _Pass:
+    """The log-odds of every step for one block of rows, from the roots down."""
+
+    def __init__(self, network: Network, X: Matrix) -> None:
+        self.network = network
+        self.rows = X.shape[0]
+        self.views = network.feature_map.views(X)
+        self.log_odds = np.empty((len(network.steps), self.rows))
+
+    def run(self) -> Array:
+        self._score_own_features()
+        children = self.network._children
+        root = Beam.at_root(self.rows)
+        pending = [(index, root) for index in children[-1] if index in children]
+        while pending:
+            index, beam = pending.pop()
+            room = self.network.settings if index in children else 0
+            self.log_odds[index], below = beam.average(self._for_each_setting(index, beam), room)
+            pending += [(child, below) for child in children.get(index, ())]
+        return self.log_odds
+
+    def _score_own_features(self) -> None:
+        """A label's features are made once for all its steps. A linear step's ancestors are added later."""
+        for label, indices in self.network._steps_by_label.items():
+            Z = None
+            for index in indices:
+                step = self.network.steps[index]
+                if isinstance(step.model, Constant):
+                    self.log_odds[index] = np.inf if step.model.positive else -np.inf
+                elif isinstance(step.model, Linear) or not step.inputs:
+                    Z = label_features(self.views, label, self.rows) if Z is None else Z
+                    self.log_odds[index] = step.model.log_odds(Z)
+
+    def _for_each_setting(self, index: int, beam: Beam) -> Array:
+        step = self.network.steps[index]
+        if not step.inputs:
+            return np.repeat(self.log_odds[index, :, None], beam.weights.shape[1], axis=1)
+        depths = self.network._depths[step.inputs]
+        if isinstance(step.model, Linear):
+            coefficients = step.model.slope * step.model.weights[-len(depths) :]
+            return beam.linear_log_odds(self.log_odds[index], depths, coefficients)
+        Z = label_features(self.views, step.label, self.rows)
+        log_odds = np.zeros(beam.weights.shape)
+        for slot, weights in enumerate(beam.weights.T):
+            rows = np.flatnonzero(weights)
+            if len(rows):
+                log_odds[rows, slot] = step.model.log_odds(join_columns([Z[rows], beam.values(slot, rows, depths)]))
+        return log_odds
+
+
+def label_features(views: Views, label: int, rows: int) -> Matrix:
+    Z = views(label)
+    if not (isinstance(Z, sparse.csr_matrix) and Z.dtype == float):
+        Z = sparse.csr_matrix(Z, dtype=float) if sparse.issparse(Z) else np.asarray(Z, dtype=float)
+    if Z.ndim != 2 or Z.shape[0] != rows:
+        raise LflcError(f"The feature map must give a matrix of {rows} rows, but for label {label} it gave {Z.shape}")
+    return Z

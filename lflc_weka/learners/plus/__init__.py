@@ -1,0 +1,1 @@
+"""lflc-plus and its parts."""

@@ -1,0 +1,1 @@
+"""The model file: its container, its records, and a converter for each older version."""

@@ -1,0 +1,1 @@
+"""Model files of format version 1, converted as they are read."""

@@ -1,0 +1,155 @@
+"""Classes of other people's code: finding them by name, and telling when their source has changed."""
+
+import hashlib
+import importlib
+import linecache
+import marshal
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from lflc_weka.errors import LflcError, file_error, suggestion
+
+MODULE_PREFIX = "lflc_user_"
+
+_sources: dict[str, bytes] = {}
+"""The source of each module that was loaded from a file, by the module's name."""
+
+
+def is_reference(text: str) -> bool:
+    """Whether the text has the form ``module:Name`` or ``file.py:Name``."""
+    place, _, name = text.rpartition(":")
+    is_module = all(part.isidentifier() for part in place.split("."))
+    return name.isidentifier() and (place.endswith(".py") or is_module)
+
+
+def find(reference: str) -> Any:
+    """Import what ``module:Name`` or ``file.py:Name`` names. That runs the module."""
+    place, _, name = reference.rpartition(":")
+    try:
+        module = _load_file(Path(place).expanduser()) if place.endswith(".py") else _import(place)
+    except LflcError:
+        raise
+    except Exception as error:
+        raise LflcError(f"{place} cannot be imported: {explain(error)}") from error
+    if not hasattr(module, name):
+        raise LflcError(f"{place} has no {name!r}{suggestion(name, vars(module))}")
+    return getattr(module, name)
+
+
+def explain(error: Exception) -> str:
+    """An error of other people's code in one line, with the last place in the user's own files."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users_file(frame.filename)]
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def search_also(folder: Path) -> None:
+    """Let modules in the folder be imported, but never in the place of an installed one."""
+    if str(folder.resolve()) not in sys.path:
+        sys.path.append(str(folder.resolve()))
+        importlib.invalidate_caches()
+
+
+def _import(name: str) -> ModuleType:
+    search_also(Path.cwd())
+    return importlib.import_module(name)
+
+
+def _load_file(path: Path) -> ModuleType:
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise file_error(path, None, f"cannot be read: {error.strerror}") from None
+    search_also(path.parent)
+    return install(source, str(path))
+
+
+def install(source: bytes, file_name: str) -> ModuleType:
+    """Run the source as a module. It is named by its content, so an edited file is another module."""
+    name = MODULE_PREFIX + hashlib.sha256(source).hexdigest()[:16]
+    if name not in _sources:
+        module = ModuleType(name)
+        module.__file__ = file_name
+        sys.modules[name] = module
+        linecache.checkcache(file_name)
+        exec(compile(source, file_name, "exec"), vars(module))
+        _sources[name] = source
+    return sys.modules[name]
+
+
+def loaded_modules() -> list[ModuleType]:
+    """The modules loaded from files. Another machine cannot import them, so they must be sent by value."""
+    return [sys.modules[name] for name in _sources]
+
+
+def sources_named_in(pickled: bytes) -> dict[str, bytes]:
+    return {name: source for name, source in _sources.items() if name.encode() in pickled}
+
+
+def name_of(code: type | FunctionType) -> str:
+    """``module:Name``, or ``file.py:Name`` without the file's folder."""
+    place = code.__module__
+    if place in _sources:
+        place = Path(str(sys.modules[place].__file__)).name
+    return f"{place}:{code.__qualname__}"
+
+
+def fingerprint(code: type | FunctionType) -> str:
+    """A digest of the user's files behind a class or function, and of the versions of the packages that define it."""
+    digest = hashlib.sha256()
+    seen: set[str] = set()
+    for part in code.__mro__ if isinstance(code, type) else [code]:
+        module = sys.modules.get(part.__module__)
+        package = sys.modules.get(part.__module__.partition(".")[0])
+        if part.__module__.partition(".")[0] in (__package__, *sys.stdlib_module_names):
+            continue
+        if module is None or not getattr(module, "__file__", None):
+            digest.update(_bytecode(part))
+        elif _is_users_file(str(module.__file__)):
+            digest.update(b"".join(_sources_behind(module, seen)))
+        else:
+            digest.update(str(getattr(package, "__version__", "")).encode())
+    return digest.hexdigest()[:16]
+
+
+def _is_users_file(file_name: str) -> bool:
+    path = Path(file_name).resolve()
+    is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
+    is_ours = path.is_relative_to(Path(__file__).resolve().parent)
+    is_pythons = path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
+    return path.suffix == ".py" and not (is_installed or is_ours or is_pythons)
+
+
+def _sources_behind(module: ModuleType, seen: set[str]) -> Iterator[bytes]:
+    """The module's source, and that of the user's other modules which it has imported."""
+    if module.__name__ in seen:
+        return
+    seen.add(module.__name__)
+    yield _sources.get(module.__name__) or Path(str(module.__file__)).read_bytes()
+    for value in list(vars(module).values()):
+        is_code = isinstance(value, type | FunctionType)
+        other = sys.modules.get(value.__module__) if is_code else value
+        if isinstance(other, ModuleType) and _is_users_file(vars(other).get("__file__") or ""):
+            yield from _sources_behind(other, seen)
+
+
+def _bytecode(code: type | FunctionType) -> bytes:
+    """For a notebook, which has no file: the instructions of its methods, and of the functions there that they call."""
+    members = vars(code).values() if isinstance(code, type) else [code]
+    functions = [member for member in members if isinstance(member, FunctionType)]
+    for function in functions:
+        for name in function.__code__.co_names:
+            called = function.__globals__.get(name)
+            if isinstance(called, FunctionType) and called.__module__ == code.__module__ and called not in functions:
+                functions.append(called)
+    return marshal.dumps([_instructions(function.__code__) for function in functions], 2)
+
+
+def _instructions(code: Any) -> list[Any]:
+    constants = [_instructions(item) if hasattr(item, "co_code") else repr(item) for item in code.co_consts]
+    return [code.co_code, code.co_names, constants]
