@@ -21,7 +21,7 @@ MAX_GRADIENT_STEPS = 100
 
 
 def least_squares(Z: Matrix, y: Array, folds: Array, saw_labels: bool) -> tuple[Array, Array]:
-    """The ridge weights, and each row's out-of-fold value. Those are NaN if they do not clearly part the classes."""
+    """The ridge weights, and each row's out-of-fold value. Those are NaN unless they clearly rise with ``y``."""
     mean = column_means(Z)
     target = y - y.mean()
     is_narrow = not sparse.issparse(Z) and Z.shape[1] <= Z.shape[0]

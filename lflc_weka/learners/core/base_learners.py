@@ -19,6 +19,7 @@ from lflc_weka.svm.flat import least_squares
 from lflc_weka.svm.solver import Solution, solve
 
 MAX_WEKA_STEPS = 20_000
+NEGLIGIBLE_SHARE = 0.02
 OWN_BASES = ("smo", "native")
 
 
@@ -26,7 +27,8 @@ class Problem(NamedTuple):
     """One binary task with both classes.
 
     ``folds`` numbers each row's calibration fold. ``saw_labels`` says that the features were made with the help of
-    these rows' labels, which flatters any classifier out of fold. The last ``ancestors`` columns are other labels.
+    these rows' labels, which flatters any classifier out of fold. The last ``ancestors`` columns are labels
+    whose values prediction will not know.
     """
 
     Z: Matrix
@@ -64,7 +66,7 @@ class SVMBase(NamedTuple):
         model = self._verified(problem, solution)
         values = solution.values
         held_out = solution.held_out
-        if solution.is_flat:
+        if solution.is_flat or _overlooks_own_features(problem, solution):
             weights, held_out = least_squares(problem.Z, problem.y, problem.folds, problem.saw_labels)
             model = Linear(weights, 0.0, source="ridge")
             values = problem.Z @ weights
@@ -86,6 +88,26 @@ class SVMBase(NamedTuple):
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return Linear(solution.weights, float(solution.bias))
+
+
+def _overlooks_own_features(problem: Problem, solution: Solution) -> bool:
+    """Whether the SVM leans on the ancestors and leaves its own features at w = 0, although they say more.
+
+    Prediction averages over the ancestors, so such a label would only repeat their ranking of the rows.
+    """
+    if not problem.ancestors:
+        return False
+    assert problem.folds is not None
+    columns = to_dense(problem.Z[:, -problem.ancestors :])
+    own_values = solution.values - columns @ solution.weights[-problem.ancestors :]
+    if own_values.std() > NEGLIGIBLE_SHARE * solution.values.std():
+        return False
+    columns = np.column_stack([columns, np.ones(len(columns))])
+    unexplained = problem.y - columns @ np.linalg.lstsq(columns, problem.y.astype(float))[0]
+    if unexplained.std() < 1e-9:
+        return False
+    _, held_out = least_squares(problem.Z[:, : -problem.ancestors], unexplained, problem.folds, problem.saw_labels)
+    return not np.isnan(held_out).any()
 
 
 class ForeignBase(NamedTuple):

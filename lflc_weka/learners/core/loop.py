@@ -63,7 +63,7 @@ def fit_network(
     if ancestors == "predicted" and (forests >= 0).any():
         guesses = _out_of_fold_labels(training, feature_map, base, n_jobs)
     feature_map.fit(training.X, training.labels_for_map())
-    fitter = _LabelFitter(training, feature_map, base, hard, guesses)
+    fitter = _LabelFitter(training, feature_map, base, hard, ancestors == "marginal", guesses)
     steps, outputs = _plan(forests, fitter.minority > 0, reads)
 
     steps_of = defaultdict(list)
@@ -109,11 +109,18 @@ class _LabelFitter:
     """Fits one label at a time, on the rows where it is known."""
 
     def __init__(
-        self, training: Training, feature_map: FeatureMap, base: Base, hard: bool, guesses: Array | None
+        self,
+        training: Training,
+        feature_map: FeatureMap,
+        base: Base,
+        hard: bool,
+        is_marginal: bool,
+        guesses: Array | None,
     ) -> None:
         self.training = training
         self.base = base
         self.hard = hard
+        self.is_marginal = is_marginal
         self.views = feature_map.views(training.X, training=True)
         self.is_identity = isinstance(feature_map, IdentityMap)
         self.truth = np.ascontiguousarray(training.Y.T)
@@ -157,7 +164,8 @@ class _LabelFitter:
         nominal = list(self.training.nominal) if self.is_identity else []
         if self.known is None:
             nominal += [[Z.shape[1] + place] for place in range(columns.shape[1])]
-        return Problem(join_columns([Z, columns]), y, nominal, folds, not self.is_identity, columns.shape[1])
+        averaged = columns.shape[1] if self.is_marginal else 0
+        return Problem(join_columns([Z, columns]), y, nominal, folds, not self.is_identity, averaged)
 
 
 def _out_of_fold_labels(training: Training, feature_map: FeatureMap, base: Base, n_jobs: int | None) -> Array:
