@@ -17,7 +17,7 @@ from lflc_weka.state import FLAG, are_indices, expect, integers, list_of, option
 Texts = Mapping[str, Sequence[str]]
 """Each text column's name, with its rows."""
 
-SCALES = {"robust": fit_robust, "range": fit_range, "none": fit_unscaled}
+SCALES = ("robust", "range", "none")
 
 
 @stored(
@@ -92,11 +92,9 @@ def fit_encoder(
     """The encoder, and the training rows as it encodes them."""
     # The content picks the storage, so that sparse and dense input give the same model to the last bit.
     X = in_storage(X, is_mostly_zero(X))
-    scaler = SCALES[scale](X, nominal)
+    scaler = _fit_scaler(X, nominal, scale, bool(texts))
     vocabularies = [fit_vocabulary(column, rows) for column, rows in texts.items()]
     terms = _term_weights(vocabularies, texts)
-    if terms and isinstance(scaler, RobustScaler) and not scaler.untouched.any():
-        scaler = scaler.beside_text()
     parts = [scaler.transform(X), *terms]
     encoder = Encoder(scaler, vocabularies, None, _are_mostly_zero(parts if terms or scale == "robust" else [X]))
     if not encoder.width:
@@ -107,6 +105,12 @@ def fit_encoder(
         count = max(floor(round(top_features * encoder.width, 9)), 1)
         encoder = replace(encoder, kept=np.sort(np.argsort(-frequencies, kind="stable")[:count]))
     return encoder, encoder._finished(parts[0], terms)
+
+
+def _fit_scaler(X: Matrix, nominal: Groups, scale: str, beside_text: bool) -> LinearScaler | RobustScaler:
+    if scale == "robust":
+        return fit_robust(X, nominal, beside_text)
+    return fit_range(X, nominal) if scale == "range" else fit_unscaled(X, nominal)
 
 
 def _term_weights(vocabularies: list[Vocabulary], texts: Texts) -> list[Matrix]:

@@ -5,7 +5,7 @@ through arcsinh, which is linear near the median and logarithmic in the tails. T
 A column that is mostly zero keeps its zeros, and a 0/1 column stays as it is.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,8 +20,10 @@ from lflc_weka.state import booleans, expect, floats, stored
 BULK = 0.99
 LEEWAY = 0.5
 """How far past the ``BULK`` quantile a value may lie, after arcsinh. In a long tail that is a factor of 1.6."""
+SPREAD_WEIGHT = 0.5
+"""Brings the middle 80% of a column's values to about the width of a 0/1 column."""
 BESIDE_TEXT = 0.25
-"""The weight of the other columns beside TF-IDF rows, all of whose words together have the length 1."""
+"""The weight of every other column beside TF-IDF rows, all of whose words together have the length 1."""
 BLOCK_CELLS = 2**22
 
 _PER_COLUMN = dict.fromkeys(("fill", "low", "high", "centre", "spread", "start", "divisor"), floats("columns"))
@@ -55,9 +57,6 @@ class RobustScaler:
         placed = sparse.csr_matrix((moved.data, self._moved[moved.indices], moved.indptr), shape=X.shape)
         return sparse.csr_matrix((values, X.indices, X.indptr), shape=X.shape) + placed
 
-    def beside_text(self) -> "RobustScaler":
-        return replace(self, divisor=self.divisor / BESIDE_TEXT)
-
     @cached_property
     def _moved(self) -> Array:
         """The columns in which 0 becomes another number."""
@@ -85,7 +84,7 @@ class Bulk(NamedTuple):
     is_peaked: Array
 
 
-def fit_robust(X: Matrix, nominal: Groups) -> RobustScaler:
+def fit_robust(X: Matrix, nominal: Groups, beside_text: bool = False) -> RobustScaler:
     bulk = _bulk(X)
     varies = bulk.spread > SMALLEST_SPREAD
     spread = np.where(varies, bulk.spread, 1)
@@ -100,14 +99,14 @@ def fit_robust(X: Matrix, nominal: Groups) -> RobustScaler:
     # Learners without an intercept, and those that count, need features that are not centred.
     keeps_zeros = bulk.is_peaked & (bulk.centre == 0)
     start = np.where(keeps_zeros, 0, np.arcsinh((low - bulk.centre) / spread))
-    divisor = np.where(bulk.is_peaked, np.arcsinh(1), 1)
+    weight = BESIDE_TEXT if beside_text or untouched.any() else np.where(bulk.is_peaked, 1, SPREAD_WEIGHT)
+    divisor = np.where(bulk.is_peaked, np.arcsinh(1), 1) / weight
 
     fill = bulk.centre.copy()
     wide_nominal = [column for group in nominal if len(group) > 1 for column in group]
     if wide_nominal:
         fill[wide_nominal] = fit_unscaled(X, nominal).fill[wide_nominal]
-    scaler = RobustScaler(fill, low, high, bulk.centre, spread, start, divisor, untouched)
-    return scaler.beside_text() if untouched.any() else scaler
+    return RobustScaler(fill, low, high, bulk.centre, spread, start, divisor, untouched)
 
 
 def _bulk(X: Matrix) -> Bulk:
@@ -196,5 +195,7 @@ def _unit_length_columns(X: Matrix, is_small: Array) -> Array:
         is_weighted = filled[is_small][chosen & has_fractions].sum() > filled[is_small][chosen].sum() / 2
         if is_weighted and np.mean(abs(lengths - 1) < 0.01) > 0.5:
             found[np.flatnonzero(is_small)[chosen]] = True
+            # A word that training lacks still takes its share of a new row's length.
+            found |= filled == 0
             break
     return found
