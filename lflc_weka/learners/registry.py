@@ -21,11 +21,20 @@ PLACES = {
     "label-specific": "binary_relevance:LabelSpecific",
     "br": "binary_relevance:BR",
     "cc": "binary_relevance:CC",
+    "ecc": "ecc:ECC",
     "lp": "powerset:LP",
     "clr": "clr:CLR",
-    "rakel": "powerset:RAkEL",
+    "rakel": "rakel:RAkEL",
     "mlknn": "mlknn:MLkNN",
-    "llsf": "llsf:LLSF",
+    "ml-dt": "mldt:MLDT",
+    "rank-svm": "rank_svm:RankSVM",
+    "llsf": "proximal.learners:LLSF",
+    "llsf-dl": "proximal.learners:LLSFDL",
+    "lsml": "proximal.learners:LSML",
+    "clml": "proximal.learners:CLML",
+    "mlsf": "mlsf:MLSF",
+    "reel": "reel:REEL",
+    "lsf-cc": "lsfcc:LSFCC",
 }
 """Each name with its module in this package and its class. Model files hold these names."""
 

@@ -1,0 +1,1 @@
+"""LLSF and its successors: penalised least squares, solved by one accelerated proximal method."""
