@@ -1,77 +1,110 @@
-"""`lflc evaluate` and `lflc algorithms`."""
+"""`lflc evaluate` and `lflc score`."""
 
-import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
-from lflc_weka.evaluation.measure_names import choose_measures
+from lflc_weka.cli.reading import load_data, reading
+
+if TYPE_CHECKING:
+    from lflc_weka.evaluation.registry import Measure
+
+measuring = options.together(
+    options.measures,
+    click.option(
+        "--per-label", is_flag=True, help="Also give each label's value of the measures that average over labels."
+    ),
+    options.form("table", "json", "csv", "mulan"),
+)
 
 
 @click.command()
 @click.argument("path", metavar="DATA", type=options.FILE)
 @options.algorithm
 @options.learning
-@options.reading
+@reading
 @options.splitting
-@options.measures
-@click.option(
-    "--per-label", is_flag=True, help="Also give each label's value of the measures that average over labels."
-)
-@options.form("table", "json", "csv", "mulan")
+@measuring
 def evaluate(path: Path, form: str, **given: Any) -> None:
     """Measure one learner on one data set.
 
     By default LFLC, on ten random halves as in the papers. --format mulan prints all of MULAN's measures in its
     convention and layout.
     """
-    names = choose_measures(given["measures"] or ("all" if form == "mulan" or given["per_label"] else "paper"))
-    convention = given["convention"] or ("mulan" if form == "mulan" else "paper")
-    options.warm_up_java(given)
-    data = options.training_data(path, given["xml"], given["labels"], given["identifiers"])
-    data, protocol = options.with_protocol(data, given["test"], given)
     recipe = options.recipe(given)
-    from lflc_weka.evaluation.trial import run_trials
-    from lflc_weka.reports.evaluation import print_summary, summarise
+    options.start_java_for(recipe)
+    from lflc_weka.evaluation import trial
+    from lflc_weka.evaluation.protocol import protocols_of
+    from lflc_weka.experiments.sources import data_paths, with_second
+    from lflc_weka.reports.evaluation import evaluation_notes, evaluation_summary, print_summary
 
-    with progress(f"{recipe.algorithm} on {data.name}") as report:
-        trials = run_trials(recipe, data, protocol, names, convention, given["jobs"] or -1, report)
-    heading = {"dataset": data.name, "learner": str(recipe), "protocol": str(protocol), "seed": protocol.seed}
-    print_summary(
-        heading | summarise(trials, data.label_names, convention, given["per_label"] or form == "mulan"), form
-    )
+    measures = _measures(given, form)
+    protocol, *others = protocols_of(given, has_test_file=given["test"] is not None)
+    if others:
+        raise click.UsageError("This command takes one share. `lflc experiment` tries several, for a curve.")
+    data = with_second(load_data(path, given), data_paths(path, given["test"], given["join"]))
+
+    with progress(f"{recipe.scheme} on {data.name}") as report:
+        evaluation = trial.evaluate(
+            recipe,
+            data,
+            protocol,
+            measures,
+            _convention(given, form),
+            given["jobs"] or -1,
+            report,
+            timed=form == "json",
+        )
+    summary = evaluation_summary(evaluation, per_label=given["per_label"] or form == "mulan")
+    print_summary(summary, measures, form)
+    for note in evaluation_notes(evaluation):
+        click.echo(note, err=True)
 
 
 @click.command()
-@click.argument("name", required=False)
-@options.form("table", "json")
-def algorithms(name: str | None, form: str) -> None:
-    """List the learners, their papers and their parameters."""
-    from lflc_weka.evaluation.recipe import options_text
-    from lflc_weka.learners.catalog import LEARNERS, learner_class
-    from lflc_weka.learners.parameters import PARAMETERS
-    from lflc_weka.reports.document import Table
-    from lflc_weka.reports.terminal import print_table
+@click.argument("model_path", metavar="MODEL", type=options.FILE)
+@click.argument("path", metavar="DATA", type=options.FILE)
+@click.option(
+    "--threshold", metavar="RULE", help="Decide by this instead of the model's rule: a probability, top:K or f1."
+)
+@options.convention
+@measuring
+@reading
+@options.trust
+@options.jobs
+def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
+    """Measure a saved model on labelled data.
 
-    chosen = {name: learner_class(name)} if name else LEARNERS
-    listing: dict[str, dict[str, Any]] = {
-        key: {
-            "class": cls.__name__,
-            "summary": (cls.__doc__ or "").splitlines()[0],
-            "citation": cls.citation,
-            "parameters": cls().get_params(),
-        }
-        for key, cls in chosen.items()
-    }
-    if form == "json":
-        click.echo(json.dumps(listing, indent=2))
-        return
-    for key, entry in listing.items():
-        click.echo(f"{click.style(key, bold=True)} ({entry['class']})\n  {entry['summary']}\n  {entry['citation']}")
-        click.echo(f"  {options_text(entry['parameters'])}\n")
-    used = {parameter for entry in listing.values() for parameter in entry["parameters"]}
-    rows = [[key, meaning, allowed.text] for key, (meaning, allowed) in PARAMETERS.items() if key in used]
-    print_table(Table("Set with -p NAME=VALUE", ["Parameter", "Meaning", "Values"], rows, 3))
+    The columns are matched to the model's by name. Labels that are unknown in a row are skipped.
+    """
+    from lflc_weka.evaluation.measures import measure_model
+    from lflc_weka.learners.files import read_model
+    from lflc_weka.reports.evaluation import print_summary, score_summary
+    from lflc_weka.rules import parse_threshold
+
+    measures = _measures(given, form)
+    convention = _convention(given, form)
+    _, model = read_model(model_path, given["trust"])
+    if given["threshold"] is not None:
+        model = model.with_threshold(parse_threshold(given["threshold"]))
+    data = load_data(path, given, like=model.schema)
+    measured = measure_model(model, data, measures, convention, given["jobs"] or -1)
+    summary = score_summary(model_path.name, data, measured, convention, given["per_label"] or form == "mulan")
+    print_summary(summary, measures, form)
+
+
+def _measures(given: options.Options, form: str) -> dict[str, "Measure"]:
+    from lflc_weka.evaluation.registry import choose_measures, require_per_label
+
+    default = "all" if form == "mulan" or given["per_label"] else "paper"
+    measures = choose_measures(given["measures"] or default)
+    if given["per_label"]:
+        require_per_label(measures)
+    return measures
+
+
+def _convention(given: options.Options, form: str) -> str:
+    return given["convention"] or ("mulan" if form == "mulan" else "paper")

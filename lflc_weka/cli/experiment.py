@@ -1,7 +1,6 @@
 """`lflc experiment`."""
 
 import shlex
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +9,12 @@ from click.core import ParameterSource
 
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
-from lflc_weka.errors import LflcError
+from lflc_weka.cli.reading import reading
 
 if TYPE_CHECKING:
-    from lflc_weka.experiments.grid import Entry, LearnerGrid
-    from lflc_weka.experiments.results import Result
+    from lflc_weka.experiments.results import Results
 
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
+NOT_SETTINGS = ("parameters", "base", "threshold", "tune", "jobs", "scheduler")
 
 
 @click.command()
@@ -28,91 +26,46 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the cells o
     "algorithms",
     metavar="NAME",
     multiple=True,
-    help='A learner, perhaps with its own parameters: "br hard=true".',
+    help='A learner, perhaps with its own parameters: "br hard=true name=BR", "mine.py:Mine tune:depth=2,4".',
 )
 @options.learning
-@options.reading
+@reading
 @options.splitting
-@scheduler
+@options.scheduler
 @options.hosts
 @click.pass_context
-def experiment(context: click.Context, paths: tuple[Path, ...], **given: Any) -> None:
+def experiment(context: click.Context, paths: tuple[Path, ...], algorithms: tuple[str, ...], **given: Any) -> None:
     """Run a grid of data sets, learners and splits.
 
-    -p NAME=V1,V2 tries each value, on the learners that have the parameter. Finished cells are kept, and a second
-    run does only the missing ones. A learner may also be a MEKA command line, or mulan:NAME.
+    -p NAME=V1,V2 tries each value, on the learners that have the parameter; --train-fraction, --hide-labels and
+    --flip-labels also take several. Each result is kept, and a second run adds only the missing ones. A learner may
+    also be any scikit-learn estimator, a MEKA command line, or mulan:NAME.
     """
-    from lflc_weka.data.writers import distinct_names
-    from lflc_weka.experiments.config import Source, read_config
-    from lflc_weka.experiments.grid import Entry, LearnerGrid, recipes_of
+    from lflc_weka.evaluation.assignments import parse_grid
+    from lflc_weka.experiments.plan import Plan
 
-    learners, shared, sources = list(map(_learner, given["algorithms"])), LearnerGrid("", *options.grids(given)), []
-    reading = {"xml": given["xml"], "labels": given["labels"], "id": given["identifiers"], "test": given["test"]}
-    for path in paths:
-        if path.suffix.lower() != ".toml":
-            sources.append(Source(path, **reading))
-            continue
-        config = read_config(path)
-        sources += [
-            source._replace(**{name: value for name, value in reading.items() if value}) for source in config.sources
-        ]
-        learners += config.learners
-        shared = LearnerGrid(
-            "", {**config.shared.parameters, **shared.parameters}, {**config.shared.tune, **shared.tune}
-        )
-        for option in (option for option in context.command.params if option.name in config.settings):
-            if option.name and context.get_parameter_source(option.name) is ParameterSource.DEFAULT:
-                given[option.name] = option.type_cast_value(context, config.settings[option.name])
-    if not given["output"] or not sources:
-        raise click.UsageError("Give the experiment's folder with -o." if sources else "The file names no data.")
-    if given["test"] and len(sources) > 1:
-        raise click.UsageError("--test fits one data set. For several, give each its test file in a TOML file.")
-    recipes = recipes_of(learners or [LearnerGrid("lflc")], shared, given["tune_measure"], options.classpath(given))
-    loaded = [options.with_protocol(options.training_data(*source[:4]), source.test, given) for source in sources]
-    names = distinct_names(source.name or data.name for source, (data, _) in zip(sources, loaded))
-    entries = [Entry(name, data, protocol, recipes) for name, (data, protocol) in zip(names, loaded)]
-    inputs = [path for source in sources for path in (source.path, source.xml, source.test)]
-    _, failed = _run(entries, inputs, given["output"], given["convention"] or "paper", given)
-    click.echo(f"Next: lflc report {shlex.quote(str(given['output']))}", err=True)
-    context.exit(int(failed))
+    # Only what was typed is passed on, since a default must not override the TOML file.
+    typed = [name for name in given if context.get_parameter_source(name) is not ParameterSource.DEFAULT]
+    settings = {name: given[name] for name in typed if name not in NOT_SETTINGS}
+    plan = Plan.of(paths, algorithms, options.parameter_grid(given), parse_grid(given["tune"]), settings)
+    if "output" not in plan.settings:
+        raise click.UsageError("Give the experiment's folder with -o.")
+
+    with progress("Trials") as report:
+        results = plan.run(plan.settings["output"], given["jobs"], given["scheduler"], report)
+    say_outcome(results)
+    click.echo(f"Next: lflc report {shlex.quote(str(results.folder))}", err=True)
+    context.exit(1 if results.failures else 0)
 
 
-def _learner(text: str) -> "LearnerGrid":
-    from lflc_weka.evaluation.recipe import parse_grid
-    from lflc_weka.experiments.grid import LearnerGrid
+def say_outcome(results: "Results") -> None:
+    from lflc_weka.experiments.runner import failure_lines
 
-    if text.startswith("meka."):
-        return LearnerGrid(text)
-    try:
-        name, *assignments = shlex.split(text)
-    except ValueError:
-        raise LflcError(f"-a {text!r} is empty or has an unclosed quote") from None
-    return LearnerGrid(name.lower(), parse_grid(assignments))
+    for line in failure_lines(results.failures):
+        click.echo(f"Error: {line}", err=True)
+    counts = f"{results.ran} trials ran, {results.reused} were reused, {len(results.failures)} failed"
+    click.echo(f"{counts}. See {results.folder / 'results.arff'}", err=True)
 
 
-def _run(
-    entries: list["Entry"], inputs: list[Path | None], folder: Path, convention: str, given: options.Options
-) -> tuple[list["Result"], bool]:
-    from lflc_weka.data.output import protect_inputs
-    from lflc_weka.experiments.runner import run_grid
-    from lflc_weka.experiments.store import Store
-    from lflc_weka.reports.result_files import write_results
-
-    store, files = Store(folder), [folder / "results.arff", folder / "results.csv"]
-    for file in files:
-        protect_inputs(file, inputs)
-    with store.locked():
-        with progress("Cells") as report:
-            summary = run_grid(entries, store, convention, given["jobs"], given["scheduler"], report)
-        results, failures = store.results(), defaultdict(list)
-        for file in files:
-            write_results(file, results)
-    for cell, reason in summary.failures:
-        failures[f"{cell.recipe} on {cell.dataset}", reason].append(cell)
-    for (place, reason), cells in failures.items():
-        click.echo(f"Error: {place} failed on {len(cells)} split{'s' * (len(cells) > 1)}: {reason}", err=True)
-    click.echo(
-        f"{summary.ran} cells ran, {summary.reused} were reused, {len(summary.failures)} failed. See {files[0]}",
-        err=True,
-    )
-    return results, bool(failures)
+_run: Any = None
+scheduler = options.scheduler

@@ -5,14 +5,29 @@ from typing import Any
 import click
 
 from lflc_weka import __version__
-from lflc_weka.cli import data, evaluate, experiment, explain, java, predict, report, reproduce, train, transform
+from lflc_weka.cli import (
+    algorithms,
+    data,
+    evaluate,
+    experiment,
+    explain,
+    java,
+    predict,
+    report,
+    reproduce,
+    train,
+    transform,
+)
 from lflc_weka.errors import LflcError
+from lflc_weka.evaluation.arguments import ArgumentError
 
 
 class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
+        except ArgumentError as error:
+            raise click.ClickException(error.for_command_line()) from error
         except LflcError as error:
             raise click.ClickException(str(error)) from error
         except MemoryError as error:
@@ -38,8 +53,8 @@ def main() -> None:
 
 
 for command in (
-    *(data.info, data.fetch, evaluate.evaluate, evaluate.algorithms),
-    *(train.train, predict.predict, transform.transform, explain.explain),
+    *(data.info, data.fetch, evaluate.evaluate, algorithms.algorithms),
+    *(train.train, evaluate.score, predict.predict, transform.transform, explain.explain),
     *(experiment.experiment, reproduce.reproduce, report.report),
     *(java.crosscheck, java.plugin, java.doctor),
 ):

@@ -1,7 +1,8 @@
 """The options that several commands share, and what they stand for."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,9 +11,7 @@ import click
 from lflc_weka.evaluation.conventions import CONVENTIONS
 
 if TYPE_CHECKING:
-    from lflc_weka.data.dataset import Dataset
     from lflc_weka.evaluation.recipe import Recipe
-    from lflc_weka.evaluation.splits import Protocol
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = dict[str, Any]
@@ -24,12 +23,43 @@ NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 class Share(click.FloatRange):
-    def __init__(self) -> None:
-        super().__init__(0, 1, min_open=True, max_open=True)
+    """A number between 0 and 1."""
+
+    def __init__(self, may_be_zero: bool = False) -> None:
+        super().__init__(0, 1, min_open=not may_be_zero, max_open=True)
 
     def convert(self, value: Any, parameter: click.Parameter | None, context: click.Context | None) -> Any:
         number = super().convert(value, parameter, context)
-        return number if number == number else self.fail("NaN is not between 0 and 1.", parameter, context)
+        if isnan(number):
+            self.fail("NaN is not between 0 and 1.", parameter, context)
+        return number
+
+
+class Shares(click.ParamType):
+    """Shares between commas."""
+
+    name = "shares"
+
+    def __init__(self, may_be_zero: bool = False) -> None:
+        self.share = Share(may_be_zero)
+
+    def convert(self, value: Any, parameter: click.Parameter | None, context: click.Context | None) -> list[float]:
+        return [self.share.convert(text, parameter, context) for text in value.split(",")]
+
+
+def _all_shares(context: click.Context, parameter: click.Parameter, lists: tuple[list[float], ...]) -> Any:
+    return [share for shares in lists for share in shares] or None
+
+
+def _shares_option(name: str, help: str, may_be_zero: bool = False) -> Callable[[Command], Command]:
+    """Takes several values, between commas or by being repeated."""
+    return click.option(name, type=Shares(may_be_zero), metavar="F", multiple=True, callback=_all_shares, help=help)
+
+
+def _not_zero(context: click.Context, parameter: click.Parameter, count: int | None) -> int | None:
+    if count == 0:
+        raise click.BadParameter("0 is no number of threads; -1 is every core.")
+    return count
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -45,108 +75,111 @@ def form(*choices: str) -> Callable[[Command], Command]:
     return click.option("--format", "form", type=click.Choice(choices), default=choices[0], help="What to print.")
 
 
-reading = together(
-    click.option("--xml", type=FILE, help="MULAN's label file. By default NAME.xml beside the data."),
-    click.option("--labels", metavar="N|NAMES", help="The first N columns, the last -N, or names between commas."),
-    click.option(
-        "--id", "identifiers", metavar="NAME", multiple=True, help="A column to carry along, not to learn from."
-    ),
-)
 algorithm = click.option(
-    "-a", "--algorithm", default="lflc", metavar="NAME", help="The learner; see `lflc algorithms`."
+    "-a",
+    "--algorithm",
+    "algorithms",
+    metavar="NAME",
+    multiple=True,
+    help="The learner: one of `lflc algorithms`, MODULE:CLASS or FILE.py:CLASS. By default lflc.",
 )
 parameter = click.option(
     "-p", "--parameter", "parameters", metavar="NAME=VALUE", multiple=True, help="A learner's parameter."
 )
-base = click.option("--base", metavar="BASE", help="smo (the default), native, or a Weka classifier's command line.")
-threshold = click.option("--threshold", metavar="RULE", help="A number, top:K, pcut1 or per-label.")
+base = click.option(
+    "--base",
+    metavar="BASE",
+    help="smo (the default), native, a Weka classifier's command line, or a scikit-learn one as MODULE:CLASS.",
+)
+threshold = click.option(
+    "--threshold", metavar="RULE", help="A probability, top:K, f1, precision:P, pcut1 or per-label."
+)
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, help="Fixes the splits and the learner.")
-jobs = click.option("-j", "--jobs", type=click.IntRange(-1, 4096), help="Threads. By default every core.")
+jobs = click.option(
+    "-j", "--jobs", type=click.IntRange(-1, 4096), callback=_not_zero, help="Threads. By default every core."
+)
 learning = together(
     parameter,
     base,
     threshold,
     click.option("--tune", metavar="NAME=V1,V2", multiple=True, help="Choose a parameter by inner cross-validation."),
-    click.option("--tune-measure", default="average_precision", metavar="NAME", help="What tuning optimises."),
+    click.option("--tune-measure", metavar="NAME", help="What tuning optimises. By default average_precision."),
+    click.option("--tune-folds", type=click.IntRange(2), help="The inner folds of tuning. By default 3."),
     seed,
     jobs,
 )
 test = click.option("--test", type=FILE, help="A test file, matched to DATA by column name.")
+join = click.option("--join", type=FILE, help="A file whose rows are added to DATA's, such as its test part.")
 repeats = click.option("--repeats", type=click.IntRange(1), help="Repetitions. By default 10, or 1 with --folds.")
+convention = click.option(
+    "--convention", type=click.Choice(CONVENTIONS), help="Whose rules the measures follow. By default paper."
+)
 splitting = together(
     test,
+    join,
     click.option("--folds", type=click.IntRange(2), help="Cross-validate with this many folds."),
     repeats,
-    click.option("--train-fraction", type=Share(), help="The share of rows to train on. By default 0.5."),
+    _shares_option("--train-fraction", "The share of rows to train on. By default 0.5."),
     click.option(
         "--split",
-        type=click.Choice(["random", "stratified", "mulan", "weka"]),
-        default="random",
-        help="How rows are drawn; mulan and weka give those tools' own splits.",
+        type=click.Choice(["random", "stratified", "mulan", "weka", "given"]),
+        help="How rows are drawn; by default at random. mulan and weka give those tools' splits, and given the file's.",
     ),
-    click.option(
-        "--convention", type=click.Choice(CONVENTIONS), help="Whose rules the measures follow. By default paper."
-    ),
+    click.option("--group-by", metavar="NAME", help="Keep the rows that agree in this column on one side of a split."),
+    click.option("--order-by", metavar="NAME", help="Train on the rows that are earlier in this column."),
+    _shares_option("--hide-labels", "Hide this share of the training labels.", may_be_zero=True),
+    _shares_option("--flip-labels", "Flip this share of the training labels.", may_be_zero=True),
+    convention,
 )
-measures = click.option("--measures", metavar="NAMES", help="paper (the default six), all, or names between commas.")
+measures = click.option(
+    "--measures", metavar="NAMES", help="paper (the default six), all, or names and FILE.py:FUNCTION between commas."
+)
 trust = click.option(
     "--trust", is_flag=True, help="Load a model that holds a Weka or scikit-learn object. That can run code."
 )
 meka_home = click.option("--meka-home", type=FOLDER, help="An unpacked MEKA release, or a folder of its jars.")
 hosts = together(meka_home, click.option("--classpath", metavar="JARS", help="A Java class path with MEKA or MULAN."))
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 
 
-def warm_up_java(options: Options) -> None:
-    """Start the JVM on another core while Python imports its libraries."""
-    chosen = [options.get("base") or "", *options.get("parameters", ())]
-    if options.get("algorithm") not in ("mlknn", "llsf", "lflc-plus") and not any(
-        text.endswith("native") for text in chosen
-    ):
+def parameter_grid(options: Options) -> dict[str, list[Any]]:
+    """The values of -p, --base and --threshold."""
+    from lflc_weka.evaluation.assignments import parse_grid, parse_values
+
+    grid = parse_grid(options["parameters"])
+    for name in ("base", "threshold"):
+        if options.get(name) is not None:
+            grid.setdefault(name, []).extend(parse_values(name, options[name]))
+    return grid
+
+
+def recipe(options: Options) -> "Recipe":
+    """The one learner that the options name."""
+    from lflc_weka.evaluation.assignments import parse_grid
+    from lflc_weka.experiments.grid import DEFAULT_LEARNER, LearnerGrid, SharedChoices, single_recipe
+
+    algorithms = options["algorithms"] or [DEFAULT_LEARNER]
+    if len(algorithms) > 1:
+        raise click.UsageError("This command takes one learner. `lflc experiment` compares several.")
+    tune = parse_grid(options.get("tune", ()))
+    shared = SharedChoices(parameter_grid(options), tune, options.get("tune_measure"), options.get("tune_folds"))
+    return single_recipe(LearnerGrid.parse(algorithms[0]), shared)
+
+
+def start_java_for(chosen: "Recipe") -> None:
+    """If the learner needs the JVM, start it on another core while the data is read."""
+    if chosen.uses_java:
         from lflc_weka.bridge import jvm
 
         jvm.start_early()
 
 
-def grids(options: Options) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
-    """The parameters to set, and those to tune."""
-    from lflc_weka.evaluation.recipe import parse_grid
-
-    named = [f"{name}={options[name]}" for name in ("base", "threshold") if options.get(name) is not None]
-    return parse_grid([*options["parameters"], *named]), parse_grid(options.get("tune", ()))
-
-
-def recipe(options: Options) -> "Recipe":
-    from lflc_weka.evaluation.recipe import single_recipe
-
-    name = options["algorithm"] if "." in options["algorithm"] else options["algorithm"].lower()
-    return single_recipe(name, *grids(options), options.get("tune_measure", "average_precision"))
-
-
-def training_data(path: Path, xml: Path | None, labels: Any, identifiers: Sequence[str], like: Any = None) -> "Dataset":
-    from lflc_weka.data.dataset import load_dataset
-
-    data = load_dataset(path, xml, labels, identifiers=identifiers, like=like)
-    data.require_complete()
-    return data
-
-
-def with_protocol(data: "Dataset", test_path: Path | None, options: Options) -> tuple["Dataset", "Protocol"]:
-    """A test file's rows go after the training rows, and the protocol then marks where."""
-    from lflc_weka.data.dataset import join
-    from lflc_weka.evaluation.splits import Protocol
-
-    given = len(data.Y) if test_path else None
-    protocol = Protocol(
-        options["folds"], options["repeats"], options["train_fraction"], options["split"], options["seed"], given
-    )
-    return join([data, training_data(test_path, None, None, (), data)]) if test_path else data, protocol
-
-
 def classpath(options: Options) -> str | None:
-    from lflc_weka.bridge.hosts import meka_classpath
+    """What --meka-home and --classpath name or, without either, MEKA_HOME."""
+    from lflc_weka.experiments.plan import java_classpath
 
     home = options["meka_home"] or (None if options["classpath"] else os.environ.get("MEKA_HOME"))
-    return os.pathsep.join(filter(None, [home and meka_classpath(home), options["classpath"]])) or None
+    return java_classpath(home, options["classpath"])
 
 
 def protect_inputs(output: Path, data_path: Path, *others: Path | None) -> None:
@@ -154,3 +187,10 @@ def protect_inputs(output: Path, data_path: Path, *others: Path | None) -> None:
     from lflc_weka.data import output as files
 
     files.protect_inputs(output, [data_path, label_columns.xml_beside(data_path), *others])
+
+
+reading = together(
+    click.option("--xml", type=FILE),
+    click.option("--labels"),
+    click.option("--id", "identifiers", multiple=True),
+)

@@ -1,15 +1,13 @@
 """`lflc train`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
-
-if TYPE_CHECKING:
-    pass
+from lflc_weka.cli.reading import load_data, reading
 
 
 @click.command()
@@ -17,23 +15,32 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", required=True, type=options.NEW_FILE, help="The model file to write.")
 @options.algorithm
 @options.learning
-@options.reading
-def train(path: Path, output: Path, **given: Any) -> None:
+@reading
+@options.join
+def train(path: Path, output: Path, join: Path | None, **given: Any) -> None:
     """Fit a learner on all rows, and save the model."""
-    options.warm_up_java(given)
     from lflc_weka.data.output import atomic_file, protect_others
-    from lflc_weka.learners import model_file
+    from lflc_weka.evaluation.assignments import options_text
+    from lflc_weka.learners.files import save_model
+    from lflc_weka.reports.evaluation import fallback_notes
 
-    options.protect_inputs(output, path, given["xml"])
+    options.protect_inputs(output, path, join, given["xml"])
     protect_others(output, b"model.json")
-    data, recipe = (
-        options.training_data(path, given["xml"], given["labels"], given["identifiers"]),
-        options.recipe(given),
-    )
+    recipe = options.recipe(given)
+    if recipe.name:
+        raise click.UsageError("name= is the name in tables of results, and a model has none.")
+    options.start_java_for(recipe)
+    data = load_data([path, join] if join else path, given)
+
     # The file is opened first, so that a path that cannot be written does not cost the training.
-    with atomic_file(output, binary=True) as stream, progress(f"{recipe.algorithm} on {data.name}"):
-        learner = recipe.fit(data, given["seed"], given["jobs"] or -1)
-        stream.write(model_file.dumps(learner))
-    tuned = "".join(f"; tuned {name}={getattr(learner, name)}" for name in recipe.tune)
-    size = f"{len(data.Y):,} rows, {len(data.schema.features):,} features, {data.Y.shape[1]:,} labels"
-    click.echo(f"Saved {recipe.algorithm} to {output} ({size}{tuned})", err=True)
+    with atomic_file(output, binary=True) as stream, progress(f"{recipe.scheme} on {data.name}"):
+        trained = recipe.train(data, given["seed"], given["jobs"] or -1)
+        save_model(stream, trained.learner, trained.model)
+
+    for note in fallback_notes([trained.model.fallbacks], data.label_names):
+        click.echo(note, err=True)
+    row_count, label_count = data.Y.shape
+    details = f"{row_count:,} rows, {len(data.schema.features):,} features, {label_count:,} labels"
+    if trained.tuned:
+        details += f"; tuned {options_text(trained.tuned)}"
+    click.echo(f"Saved {recipe.scheme} to {output} ({details})", err=True)

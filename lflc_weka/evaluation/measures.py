@@ -1,7 +1,7 @@
 """Measure a prediction."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -12,6 +12,10 @@ from lflc_weka.evaluation.answers import Answers
 from lflc_weka.evaluation.conventions import check_convention
 from lflc_weka.evaluation.registry import Measure, MeasureChoice, choose_measures
 from lflc_weka.numerics.matrices import Array
+
+if TYPE_CHECKING:
+    from lflc_weka.data.dataset import Dataset
+    from lflc_weka.model import Model
 
 
 class Measured(NamedTuple):
@@ -107,6 +111,53 @@ def measure_answers(answers: Answers, measures: Mapping[str, Measure]) -> Measur
     return measured
 
 
+def predicted_answers(
+    model: "Model", data: "Dataset", measures: Mapping[str, Measure], convention: str, n_jobs: int | None
+) -> Answers:
+    """Predict the rows a block at a time, and keep only the parts of the prediction that the measures read.
+
+    Labels that the data has beyond the model's are never predicted, and rank last.
+    """
+    scores = np.full(data.Y.shape, -np.inf)
+    probabilities = np.zeros(data.Y.shape) if needs(measures, "probabilities") else None
+    labels = np.zeros(data.Y.shape, bool)
+    learned = slice(model.label_count)
+    for block, prediction in model.predict_blocks(data, n_jobs):
+        scores[block, learned] = prediction.scores
+        labels[block, learned] = prediction.labels
+        if probabilities is not None:
+            probabilities[block, learned] = prediction.probabilities
+    return Answers(data.Y, scores, probabilities, labels, convention, data.row_counts())
+
+
+def measure_model(
+    model: "Model", data: "Dataset", names: MeasureChoice = "paper", convention: str = "paper", n_jobs: int | None = -1
+) -> Measured:
+    """Measure a trained model on a data set that was loaded to match it, as ``lflc score`` does.
+
+    Parameters
+    ----------
+    model : Model
+        What ``Learner.train`` returns, or an estimator's ``model_``.
+    data : Dataset
+        Its unknown labels are skipped, and its instance weights count as repeated rows.
+    names, convention
+        As for ``measure``.
+    n_jobs : int, default=-1
+        Threads; -1 is every core.
+
+    Examples
+    --------
+    >>> from lflc_weka import MLkNN, load_dataset
+    >>> data = load_dataset("arff/digits.arff")
+    >>> measure_model(MLkNN().fit(data).model_, data).overall["average_precision"] > 0.9
+    True
+    """
+    check_convention(convention)
+    chosen = choose_measures(names)
+    return measure_answers(predicted_answers(model, data, chosen, convention, n_jobs), chosen)
+
+
 def mean_and_std(values: Sequence[float | None], convention: str = "paper") -> tuple[float, float]:
     """Over the defined values. The deviation is the sample's, or the population's as in MULAN; NaN for one value."""
     defined = np.array(values, dtype=float)
@@ -114,9 +165,3 @@ def mean_and_std(values: Sequence[float | None], convention: str = "paper") -> t
     mean = defined.mean() if len(defined) else np.nan
     std = defined.std(ddof=0 if convention == "mulan" else 1) if len(defined) > 1 else np.nan
     return float(mean), float(std)
-
-
-def scorer(name: str, convention: str = "paper") -> Any:
-    from lflc_weka.evaluation import scorer as moved
-
-    return moved.scorer(name, convention)

@@ -1,128 +1,158 @@
 """A learner as a user names it: an algorithm, its parameters, and the ones to tune."""
 
-import ast
+import copy
 import re
-import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise, product
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from lflc_weka import user_code
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.errors import LflcError, suggestion
-from lflc_weka.evaluation.measure_names import MEASURES, check_measure
-from lflc_weka.evaluation.measures import mean_and_std, measure
-from lflc_weka.evaluation.splits import Protocol
-from lflc_weka.learners.base import MultiLabelLearner
-from lflc_weka.learners.catalog import learner_class
-from lflc_weka.learners.java_learner import JavaLearner, is_java_learner
-from lflc_weka.learners.parameters import PARAMETERS, check_parameters
+from lflc_weka.errors import LflcError
+from lflc_weka.evaluation.arguments import ArgumentError, check_whole
+from lflc_weka.evaluation.assignments import Grid, combinations, options_text, value_text
+from lflc_weka.evaluation.protocol import EvaluationProtocol
+from lflc_weka.evaluation.registry import Measure, choose_measures, measure_identity
+from lflc_weka.evaluation.shown import changed_parameters, shown_value
+from lflc_weka.evaluation.trainer import Candidate, Trained, Trainer
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.registry import LEARNERS
+from lflc_weka.learners.resolver import JAVA_PREFIXES, resolve
 
-TUNING_FOLDS = 3
+DEFAULT_TUNE_MEASURE = "average_precision"
+DEFAULT_TUNE_FOLDS = 3
+NOT_SHOWN = ("classpath", "n_jobs")
+"""Where and how fast a learner runs is no part of its name."""
 
-Grid = Mapping[str, list[Any]]
-
-
-def parse_value(name: str, text: str) -> Any:
-    text = text.strip()
-    words = {"true": True, "false": False, "none": None}
-    try:
-        literal = words[text.lower()] if text.lower() in words else ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        literal = text
-    # "none" is a word to scale, and None to the others.
-    fitting = [value for value in (literal, text.lower()) if name in PARAMETERS and PARAMETERS[name][1].accepts(value)]
-    return fitting[0] if fitting else literal
-
-
-def parse_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
-    """Read ``NAME=VALUE`` or ``NAME=VALUE,VALUE``. Commas in brackets, or in a base learner's options, do not part."""
-    grid: dict[str, list[Any]] = {}
-    for assignment in assignments:
-        name, equals, text = assignment.partition("=")
-        if not equals or not (name := name.strip()):
-            raise LflcError(f"A parameter is given as NAME=VALUE, not {assignment!r}")
-        masked = re.sub(r"\[(?:[^][]|\[[^][]*\])*\]", lambda match: "_" * len(match[0]), text)
-        commas = re.finditer(r",(?=\s*(?:smo\b|native\b|weka\.))" if name == "base" else ",", masked)
-        cuts = [-1, *(comma.start() for comma in commas), len(text)]
-        grid.setdefault(name, []).extend(parse_value(name, text[a + 1 : b]) for a, b in pairwise(cuts))
-    return grid
-
-
-def combinations(grid: Grid) -> list[dict[str, Any]]:
-    return [dict(zip(grid, values)) for values in product(*grid.values())]
-
-
-def value_text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) or value is None else str(value).replace(", ", ",")
-
-
-def options_text(parameters: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={shlex.quote(value_text(value))}" for name, value in parameters.items())
-
-
-def unfitted(algorithm: str) -> MultiLabelLearner:
-    return JavaLearner(command=algorithm) if is_java_learner(algorithm) else learner_class(algorithm)()
+_PRIVATE_MODULES = re.compile(r"(\._\w+)+(?=:)")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    algorithm: str
+    """Making one checks every combination of its values, so that a mistake shows before any training.
+
+    ``algorithm`` is whatever ``resolve`` takes, and ``name`` is the user's name for the learner in tables.
+    """
+
+    algorithm: Any
     parameters: Mapping[str, Any] = field(default_factory=dict)
     tune: Grid = field(default_factory=dict)
-    tune_measure: str = "average_precision"
+    tune_measure: Any = DEFAULT_TUNE_MEASURE
+    tune_folds: int = DEFAULT_TUNE_FOLDS
+    name: str = ""
+    _candidates: list[Candidate] = field(default_factory=list, init=False, repr=False, compare=False)
+    _measure: dict[str, Measure] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        known = unfitted(self.algorithm).get_params()
-        for name in (*self.parameters, *self.tune):
-            if name not in known:
-                raise LflcError(
-                    f"{self.algorithm} has no parameter {name!r}{suggestion(name, known)}. It has {', '.join(known)}"
-                )
-            if name in self.parameters and name in self.tune:
-                raise LflcError(f"{name} is both fixed and tuned")
-        for values in (self.parameters, *combinations(self.tune)):
-            check_parameters(values)
-        check_measure(self.tune_measure)
+        for name in self.parameters.keys() & self.tune.keys():
+            raise LflcError(f"{name} is both fixed and tuned")
+        for chosen in combinations(self.tune):
+            learner = resolve(self.algorithm, {**self.parameters, **chosen})
+            self._candidates.append(Candidate({name: shown_value(chosen[name]) for name in chosen}, learner))
+        self._measure.update(choose_measures(self.tune_measure))
+        self._check_tuning()
 
-    def __str__(self) -> str:
-        return f"{self.algorithm} {self.options}".strip()
+    def _check_tuning(self) -> None:
+        check_whole("tune_folds", self.tune_folds, 2)
+        if len(self._measure) != 1:
+            raise ArgumentError("`tune_measure` must name one measure")
+        (measure,) = self._measure.values()
+        tunes_our_rule = "threshold" in self.tune and any(c.learner.threshold is not None for c in self._candidates)
+        if tunes_our_rule and measure.needs != "labels":
+            raise ArgumentError(
+                "A threshold does not change the ranking, so tune it by a measure of label sets, "
+                "such as `tune_measure=micro_f1`"
+            )
+
+    @property
+    def _learner(self) -> Learner:
+        """Any one candidate, for what they all share."""
+        return self._candidates[0].learner
+
+    @property
+    def scheme(self) -> str:
+        """The algorithm as ``-a`` takes it, without a file's folder, so that it is the same from anywhere."""
+        if self._runs_in_meka_or_mulan:
+            return self.algorithm
+        if isinstance(self.algorithm, str) and user_code.is_reference(self.algorithm):
+            return Path(self.algorithm).name
+        return _PRIVATE_MODULES.sub("", self._learner.name)
+
+    @property
+    def display_name(self) -> str:
+        if self.is_ours:
+            return self._learner.display_name
+        if self._runs_in_meka_or_mulan:
+            return self.algorithm
+        # A subclass must not inherit the name of the learner that it is compared with.
+        method = getattr(self._learner, "estimator", self._learner)
+        return vars(type(method)).get("display_name") or self.scheme.rpartition(":")[2]
+
+    @property
+    def _runs_in_meka_or_mulan(self) -> bool:
+        return isinstance(self.algorithm, str) and self.algorithm.startswith(JAVA_PREFIXES)
+
+    @property
+    def is_ours(self) -> bool:
+        """Other people's learners are called only as asked: never to warm up, and not from several threads at once."""
+        return self._learner.name in list(LEARNERS)
+
+    @property
+    def uses_java(self) -> bool:
+        return any(candidate.learner.uses_java() for candidate in self._candidates)
+
+    @property
+    def shown_parameters(self) -> dict[str, Any]:
+        """The parameters that the user set, on an object or beside it, as plain data."""
+        on_object = {} if isinstance(self.algorithm, str | type) else changed_parameters(self.algorithm)
+        given = on_object | {name: shown_value(value) for name, value in self.parameters.items()}
+        return {name: value for name, value in given.items() if name not in (*NOT_SHOWN, *self.tune)}
+
+    @property
+    def shown_tune(self) -> dict[str, list[Any]]:
+        return {name: shown_value(values) for name, values in self.tune.items()}
 
     @property
     def options(self) -> str:
-        tuned = {f"tune:{name}": ",".join(map(value_text, values)) for name, values in self.tune.items()}
-        return options_text({name: value for name, value in self.parameters.items() if name != "classpath"} | tuned)
+        """All that tells this learner from another of the same algorithm."""
+        shown = dict(sorted(self.shown_parameters.items()))
+        shown |= {f"tune:{name}": ",".join(map(value_text, values)) for name, values in self.shown_tune.items()}
+        (measure_name,) = self._measure
+        if self.tune and measure_name != DEFAULT_TUNE_MEASURE:
+            shown["tune_measure"] = measure_name
+        if self.tune and self.tune_folds != DEFAULT_TUNE_FOLDS:
+            shown["tune_folds"] = self.tune_folds
+        return options_text(shown)
 
-    def build(self, seed: int, n_jobs: int, **chosen: Any) -> MultiLabelLearner:
-        return unfitted(self.algorithm).set_params(
-            **{"random_state": seed, "n_jobs": n_jobs, **self.parameters, **chosen}
-        )
+    def __str__(self) -> str:
+        return f"{self.scheme} {self.options}".strip()
 
-    def fit(self, data: Dataset, seed: int, n_jobs: int) -> MultiLabelLearner:
-        """Tune by cross-validation within these rows, if there is anything to tune, and then fit them all."""
-        candidates = combinations(self.tune)
-        best = max(candidates, key=lambda chosen: self._merit(data, seed, n_jobs, chosen)) if self.tune else {}
-        return self.build(seed, n_jobs, **best).fit(data)
+    def identity(self) -> dict[str, Any]:
+        """All of the learner that a result depends on, apart from the protocol's seed."""
+        identity: dict[str, Any] = {"learners": [candidate.learner.identity() for candidate in self._candidates]}
+        if self.tune:
+            identity["tuning"] = {"measure": measure_identity(self._measure), "folds": self.tune_folds}
+        return identity
 
-    def _merit(self, data: Dataset, seed: int, n_jobs: int, chosen: dict[str, Any]) -> float:
-        name, values = self.tune_measure, []
-        for split in Protocol(folds=TUNING_FOLDS, seed=seed).splits(data.Y):
-            learner = self.build(seed, n_jobs, **chosen).fit(data.take(split.train))
-            scores, probabilities, labels = learner.predict_all(data.X[split.test])
-            values.append(
-                measure(data.Y[split.test], scores, labels, probabilities=probabilities, names=[name]).overall[name]
-            )
-        mean = mean_and_std(values)[0]
-        return -np.inf if np.isnan(mean) else -mean if MEASURES[name].lower_is_better else mean
+    def build(self, seed: int, n_jobs: int) -> Learner:
+        """The untrained learner of a recipe that tunes nothing."""
+        return _with_defaults(self._learner, seed, n_jobs)
+
+    def trainer(self, seed: int, n_jobs: int) -> Trainer:
+        candidates = [Candidate(tuned, _with_defaults(learner, seed, n_jobs)) for tuned, learner in self._candidates]
+        return Trainer(candidates, self._measure, self.tune_folds, n_jobs)
+
+    def train(self, data: Dataset, seed: int, n_jobs: int) -> Trained:
+        """Tune within these rows, if there is anything to tune, and then train on them all."""
+        return self.trainer(seed, n_jobs).train(data, EvaluationProtocol(seed=seed))
 
 
-def single_recipe(algorithm: str, grid: Grid, tune: Grid, tune_measure: str = "average_precision") -> Recipe:
-    for name, values in grid.items():
-        if len(values) > 1:
-            raise LflcError(
-                f"{name} has several values. Use --tune to choose among them or `lflc experiment` to try each; "
-                "write decimals with a point, and a list in brackets"
-            )
-    return Recipe(algorithm, combinations(grid)[0], tune, tune_measure)
+def _with_defaults(learner: Learner, seed: int, n_jobs: int) -> Learner:
+    """A copy with this seed and these threads, unless the learner was given its own."""
+    learner = copy.copy(learner)
+    if learner.random_state is None:
+        learner.random_state = seed
+    if learner.n_jobs == -1:
+        learner.n_jobs = n_jobs
+    return learner

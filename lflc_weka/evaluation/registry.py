@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
+from lflc_weka import user_code
 from lflc_weka.errors import LflcError, excerpt, suggestion
 from lflc_weka.evaluation import label_measures as columns
 from lflc_weka.evaluation import row_measures as rows
 from lflc_weka.evaluation import set_measures as sets
 from lflc_weka.evaluation.answers import Answers
-from lflc_weka.numerics.matrices import Array, to_dense
+from lflc_weka.evaluation.user_measures import UserFunction
+from lflc_weka.numerics.matrices import Array
 
 
 class Measure(NamedTuple):
@@ -154,31 +154,27 @@ def choose_measures(choice: MeasureChoice) -> dict[str, Measure]:
     return chosen
 
 
+def require_per_label(measures: Mapping[str, Measure]) -> None:
+    if not any(measure.over_labels for measure in measures.values()):
+        raise LflcError("None of the chosen measures has a value for each label, as macro_f1 and macro_auc have")
+
+
 def _add_function(chosen: dict[str, Measure], function: Any) -> None:
     if isinstance(function, str):
-        from lflc_weka.learners import user_code
-
-        function = user_code.load(function)
+        function = user_code.find(function)
     name = getattr(function, "__name__", type(function).__name__)
     if name in chosen or is_measure(name):
         raise LflcError(f"There is already a measure called {name!r}; give the function another name")
     is_loss = bool(getattr(function, "lower_is_better", False))
-    chosen[name] = Measure(partial(_call_function, name, function), "labels", lower_is_better=is_loss)
+    chosen[name] = Measure(UserFunction(name, function), "labels", lower_is_better=is_loss)
 
 
-def _call_function(name: str, function: Callable[..., float], answers: Answers) -> float:
-    """A user's function gets whole arrays, and copies, which it may change."""
-    counted = answers.counted_rows()
-    truth = to_dense(answers.truth)[counted]
-    truth = np.where(np.isnan(truth), np.nan, truth == 1) if np.isnan(truth).any() else (truth == 1).astype(int)
-    predicted = (to_dense(answers.labels)[counted] == 1).astype(int)
-    try:
-        return float(function(truth, np.array(answers.scores[counted], dtype=float), predicted))
-    except Exception as error:
-        raise LflcError(
-            f"The measure {name}(truth, scores, predicted) must return a number, but failed with "
-            f"{type(error).__name__}: {error}"
-        ) from error
+def measure_identity(measures: Mapping[str, Measure]) -> list[Any]:
+    """Plain data that changes when the measures do, as when a user's function is edited."""
+    return [
+        [name, chosen.lower_is_better, chosen.compute.fingerprint() if isinstance(chosen.compute, UserFunction) else ""]
+        for name, chosen in measures.items()
+    ]
 
 
 def title(name: str) -> str:

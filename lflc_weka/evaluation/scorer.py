@@ -8,6 +8,7 @@ from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.conventions import check_convention
 from lflc_weka.evaluation.measures import measure
 from lflc_weka.evaluation.registry import Measure, choose_measures
+from lflc_weka.learners.core.foreign import estimator_prediction
 
 
 @dataclass(frozen=True)
@@ -17,14 +18,9 @@ class _Scorer:
     convention: str
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
-        measured = measure(
-            y,
-            estimator.decision_function(X),
-            estimator.predict(X),
-            probabilities=estimator.predict_proba(X),
-            names={self.name: self.chosen},
-            convention=self.convention,
-        )
+        scores, probabilities, labels = estimator_prediction(estimator, X)
+        names = {self.name: self.chosen}
+        measured = measure(y, scores, labels, probabilities=probabilities, names=names, convention=self.convention)
         value = measured.overall[self.name]
         return -value if self.chosen.lower_is_better else value
 

@@ -1,110 +1,110 @@
-"""Run the cells that a folder lacks, here or on a Dask cluster."""
+"""Run the trials that a folder lacks."""
 
-import pickle
-import platform
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
-from functools import cache
-from importlib.metadata import version
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from lflc_weka import __version__
-from lflc_weka.data.dataset import Dataset
+from lflc_weka.data.output import protect_inputs
 from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.trial import run_trial
-from lflc_weka.experiments.grid import Cell, Entry, cells_of
-from lflc_weka.experiments.store import Json, Store
-
-CONNECT_SECONDS = 10
-
-Outcome = tuple[Cell, Json | str]
-"""A cell with its content, or with why it failed."""
-
-
-class Summary(NamedTuple):
-    ran: int
-    reused: int
-    failures: list[tuple[Cell, str]]
+from lflc_weka.evaluation.conventions import check_convention
+from lflc_weka.evaluation.trial import Progress
+from lflc_weka.experiments.cluster import run_on_cluster
+from lflc_weka.experiments.grid import Entry
+from lflc_weka.experiments.listings import Listing
+from lflc_weka.experiments.result_tables import write_results
+from lflc_weka.experiments.results import Failure, Results, current_results
+from lflc_weka.experiments.store import RESULT_TABLES, Store
+from lflc_weka.experiments.tasks import Finished, Task, data_statistics, tasks_of
 
 
-@cache
-def _versions() -> Json:
-    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "python-weka-wrapper3")}
-    return {"lflc-weka": __version__, "python": platform.python_version(), **libraries}
-
-
-def run_cell(cell: Cell, data: Dataset, n_jobs: int) -> Json | str:
-    try:
-        trial = run_trial(
-            cell.recipe, data, cell.split, "all", cell.settings["convention"], cell.settings["seed"], n_jobs
-        )
-    except Exception as error:
-        return str(error) if isinstance(error, LflcError) else f"{type(error).__name__}: {error}"
-    return {
-        "dataset": cell.dataset,
-        "run": cell.split.run,
-        "fold": cell.split.fold,
-        "settings": cell.settings,
-        "measures": trial.measured.overall,
-        "tuned": trial.tuned,
-        "times": {"fit_seconds": trial.fit_seconds, "predict_seconds": trial.predict_seconds},
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        "versions": _versions(),
-    }
-
-
-def run_grid(
+def run_entries(
     entries: Sequence[Entry],
-    store: Store,
-    convention: str,
-    n_jobs: int | None,
-    scheduler: str | None,
-    report: Callable[[int, int, str], None],
-) -> Summary:
-    """The store must be locked. ``report`` hears how many cells are done, how many there are, and the last one."""
-    cells = [cell for entry in entries for cell in cells_of(entry, convention)]
-    store.write_manifest([cell.listing() for cell in cells])
-    missing = list({cell.key: cell for cell in cells if store.read_cell(cell.key) is None}.values())
-    # Split by split, so that a partial run covers the whole grid and the time left can be told early.
-    missing.sort(key=lambda cell: (cell.split.run, cell.split.fold))
-    data, failures = {entry.name: entry.data for entry in entries}, []
-    if scheduler and missing:
-        outcomes = _on_cluster(missing, data, n_jobs or 1, scheduler)
+    folder: Path,
+    convention: str = "paper",
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Add the entries' trials to the folder, and return all that it then holds. A failed trial stops no other.
+
+    By default a trial uses every core here, and one thread on a cluster.
+    """
+    check_convention(convention)
+    for name in RESULT_TABLES:
+        protect_inputs(folder / name, [path for entry in entries for path in entry.files])
+    store = Store(folder)
+    threads = n_jobs or (1 if scheduler else -1)
+    tasks = [task for entry in entries for task in tasks_of(entry, convention, threads, store.data_files(entry.files))]
+    listings = _distinct_listings(tasks)
+
+    with store.locked():
+        _warn_of_outdated(store.add_listings(listings))
+        by_key = {task.listing.key: task for task in tasks}
+        missing = [task for key, task in by_key.items() if not store.is_finished(key)]
+        # Split by split, so that a partial run covers the whole grid and the time left can be told early.
+        missing.sort(key=lambda task: (task.split.run, task.split.fold))
+        failures = _run_missing(missing, entries, store, scheduler, progress or _no_progress)
+        results = store.results()
+        current = current_results(results)
+        for name in RESULT_TABLES:
+            write_results(folder / name, current)
+    return Results(results, folder, len(missing) - len(failures), len(listings) - len(missing), failures)
+
+
+def _no_progress(done: int, total: int, last: str) -> None:
+    pass
+
+
+def _distinct_listings(tasks: Sequence[Task]) -> list[Listing]:
+    """A learner that is given twice runs once. Two that differ only where the tables cannot show it are refused."""
+    by_place: dict[tuple[object, ...], Listing] = {}
+    for task in tasks:
+        listing = task.listing
+        first = by_place.setdefault(listing.place, listing)
+        if first.key != listing.key or first.result.name != listing.result.name:
+            raise LflcError(
+                f"Two learners are both {listing.result.learner}; tell them apart by a parameter or a class"
+            )
+    return list(by_place.values())
+
+
+def _warn_of_outdated(outdated: Sequence[Listing]) -> None:
+    counts = Counter((listing.result.learner, listing.result.dataset) for listing in outdated)
+    for (learner, dataset), count in counts.items():
+        message = f"{count} earlier result{'s' * (count > 1)} of {learner} on {dataset} will no longer be shown"
+        warnings.warn(f"{message}: the data or the learner has changed. Run it again for new ones", stacklevel=2)
+
+
+def _run_missing(
+    tasks: Sequence[Task], entries: Sequence[Entry], store: Store, scheduler: str | None, progress: Progress
+) -> list[Failure]:
+    needed = {task.listing.result.dataset for task in tasks}
+    datasets = {entry.name: entry.data for entry in entries if entry.name in needed}
+    statistics = {name: data_statistics(data) for name, data in datasets.items()}
+    outcomes: Iterator[tuple[Task, Finished | str]]
+    if scheduler and tasks:
+        outcomes = run_on_cluster(tasks, datasets, scheduler)
     else:
-        outcomes = ((cell, run_cell(cell, data[cell.dataset], n_jobs or -1)) for cell in missing)
-    report(0, len(missing), "")
-    for done, (cell, outcome) in enumerate(outcomes, 1):
-        if isinstance(outcome, str):
-            failures.append((cell, outcome))
+        outcomes = ((task, task.run(datasets[task.listing.result.dataset])) for task in tasks)
+
+    failures = []
+    progress(0, len(tasks), "")
+    for done, (task, outcome) in enumerate(outcomes, 1):
+        if isinstance(outcome, Finished):
+            content = outcome.content | {"statistics": statistics[task.listing.result.dataset]}
+            store.write_trial(task.listing, content, outcome.scores)
+            progress(done, len(tasks), str(task))
         else:
-            store.write_cell(cell.key, outcome)
-        report(done, len(missing), f"{cell}: FAILED" if isinstance(outcome, str) else str(cell))
-    return Summary(len(missing) - len(failures), len(cells) - len(missing), failures)
+            failures.append(Failure(task.listing.result, outcome))
+            progress(done, len(tasks), f"{task}: FAILED")
+    return failures
 
 
-def _on_cluster(cells: list[Cell], data: dict[str, Dataset], n_jobs: int, scheduler: str) -> Iterator[Outcome]:
-    try:
-        from distributed import Client, as_completed
-    except ImportError:
-        raise LflcError('--scheduler needs Dask: pip install "dask[distributed]"') from None
-    try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise LflcError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        if not client.nthreads():
-            warnings.warn(f"{scheduler} has no workers yet; waiting for one", stacklevel=2)
-        # As a task's input the data stays with the scheduler. Scattered, it would be lost with the worker holding it.
-        shipped = {name: client.submit(pickle.loads, pickle.dumps(data[name])) for name in {c.dataset for c in cells}}
-        futures = {
-            client.submit(run_cell, cell, shipped[cell.dataset], n_jobs, pure=False, priority=-order): cell
-            for order, cell in enumerate(cells)
-        }
-        for future in as_completed(futures, loop=client.loop):
-            try:
-                outcome = future.result()
-            except Exception as error:
-                outcome = f"{type(error).__name__}: {error}"
-            yield futures[future], outcome
+def failure_lines(failures: Sequence[Failure]) -> list[str]:
+    """A line for each learner, data set and reason."""
+    counts = Counter((result.learner, result.dataset, reason) for result, reason in failures)
+    return [
+        f"{learner} on {dataset} failed on {count} split{'s' * (count > 1)}: {reason}"
+        for (learner, dataset, reason), count in counts.items()
+    ]

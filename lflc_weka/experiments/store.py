@@ -1,114 +1,164 @@
-"""An experiment's folder: ``experiment.json`` lists the grid, and ``cells/`` has a file for each finished cell."""
+"""An experiment's folder: ``experiment.json`` lists the results, and ``cells/`` and ``scores/`` hold them."""
 
 import hashlib
-import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from math import nan
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from lflc_weka.data.output import PARTIAL_SUFFIX, write_text
+from lflc_weka.data.output import PARTIAL_SUFFIX, atomic_file
 from lflc_weka.errors import file_error
-from lflc_weka.experiments.results import Result
+from lflc_weka.experiments import version1
+from lflc_weka.experiments.json_files import VERSION, Json, digest, read_json, write_json
+from lflc_weka.experiments.listings import Listing, current_listings
+from lflc_weka.experiments.results import Result, Results
+from lflc_weka.experiments.scores import StoredScores, file_checksum
 
-FORMAT = "lflc-weka experiment"
-VERSION = 1
 MANIFEST = "experiment.json"
-OWN_FILES = (MANIFEST, "results.arff", "results.csv", "report.html", "report.md", "report.tex")
-
-Json = dict[str, Any]
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def json_ready(value: Any) -> Any:
-    """JSON has no NaN, so an undefined value is null."""
-    if isinstance(value, dict):
-        return {key: json_ready(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(json_ready, value))
-    return None if value != value else value
+RESULT_TABLES = ("results.arff", "results.csv")
+OWN_FILES = (MANIFEST, *RESULT_TABLES, "report.html", "report.md", "report.tex")
 
 
 class Store:
+    """A finished trial's files are named by its key, and are never removed, even when no longer listed."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.manifest = folder / MANIFEST
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The operating system frees the lock however this process ends."""
-        is_ours = self._read(self.folder / MANIFEST) or (
-            (self.folder / MANIFEST).exists() and any(self.folder.glob("cells/*.json"))
-        )
-        if not is_ours and (clash := next((path for name in OWN_FILES if (path := self.folder / name).exists()), None)):
-            message = "is not from an experiment of ours and would be overwritten; choose another folder"
-            raise file_error(clash, None, message)
+        self._refuse_foreign_files()
         try:
             (self.folder / "cells").mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.folder / ".lock", timeout=0).acquire()
         except Timeout:
-            raise file_error(
-                self.folder, None, "is in use by another run; wait for it, or choose another folder"
-            ) from None
+            message = "is in use by another run; wait for it, or choose another folder"
+            raise file_error(self.folder, None, message) from None
         except OSError as error:
             raise file_error(self.folder, None, f"cannot be written: {error.strerror}") from None
         with lock:
-            for name in ("cells/", f".{MANIFEST}", ".results"):
-                for leftover in self.folder.glob(f"{name}.*{PARTIAL_SUFFIX}"):
+            for start in ("cells/", "scores/", f".{MANIFEST}", ".results"):
+                for leftover in self.folder.glob(f"{start}.*{PARTIAL_SUFFIX}"):
                     leftover.unlink()
             yield
 
-    def write_manifest(self, cells: list[Json]) -> None:
-        self._write(self.folder / MANIFEST, {"cells": cells})
+    def _refuse_foreign_files(self) -> None:
+        if read_json(self.manifest) or any(map(read_json, self.folder.glob("cells/*.json"))):
+            return
+        for name in OWN_FILES:
+            if (self.folder / name).exists():
+                message = "is not from an experiment of ours and would be overwritten; choose another folder"
+                raise file_error(self.folder / name, None, message)
 
-    def write_cell(self, key: str, content: Json) -> None:
-        content = json_ready(content)
-        self._write(self._cell_path(key), content | {"checksum": digest(content)})
+    def data_files(self, paths: Sequence[Path]) -> dict[str, str]:
+        """The files' checksums by their paths from the folder, which stay right when both are moved together."""
+        checksums = {os.path.relpath(path.resolve(), self.folder.resolve()): file_checksum(path) for path in paths}
+        return {path: checksum for path, checksum in checksums.items() if checksum}
 
-    def read_cell(self, key: str) -> Json | None:
-        """None if the cell is missing or damaged."""
-        content = self._read(self._cell_path(key))
-        if content is None or content.pop("checksum", None) != digest(content) or digest(content["settings"]) != key:
-            return None
-        return content
+    def add_listings(self, new: Sequence[Listing]) -> list[Listing]:
+        """List these beside the finished earlier ones. Returns those that they outdate without replacing."""
+        earlier = [listing for listing in self.listings() if self._read_trial(listing.key)]
+        earlier = version1.beside_new_listings(earlier, new)
+        current = current_listings([*earlier, *new])
+        write_json(self.manifest, {"results": [listing.as_json() for listing in current]})
+        places = {listing.place for listing in current}
+        return [listing for listing in earlier if listing.place not in places]
+
+    def listings(self) -> list[Listing]:
+        """What the manifest lists. A damaged one is made again from the results themselves."""
+        manifest = read_json(self.manifest)
+        try:
+            if manifest and "cells" in manifest.content:
+                return version1.converted_listings(manifest.content["cells"], self._read_trial)
+            if manifest and manifest.is_intact:
+                return [Listing.from_json(content) for content in manifest.content["results"]]
+        except (KeyError, TypeError, ValueError):
+            pass
+        if manifest and isinstance(manifest.version, int) and manifest.version > VERSION:
+            message = f"has format version {manifest.version}, which needs a newer lflc-weka"
+            raise file_error(self.manifest, None, message)
+        return self._recovered_listings()
+
+    def _recovered_listings(self) -> list[Listing]:
+        trials = [self._read_trial(path.stem) for path in self.folder.glob("cells/*.json")]
+        described = [trial for trial in trials if trial and "listing" in trial]
+        described.sort(key=lambda trial: trial["finished"])
+        return current_listings([Listing.from_json(trial["listing"]) for trial in described])
+
+    def write_trial(self, listing: Listing, content: Json, scores: bytes) -> None:
+        # The scores go first, so that a result is never without them.
+        with atomic_file(self._scores_path(listing.key), binary=True) as stream:
+            stream.write(scores)
+        stored = {"listing": listing.as_json(), **content, "scores_checksum": hashlib.sha256(scores).hexdigest()}
+        write_json(self._trial_path(listing.key), stored)
+
+    def is_finished(self, key: str) -> bool:
+        """A trial whose result or scores are damaged is not."""
+        trial = self._read_trial(key)
+        return trial is not None and file_checksum(self._scores_path(key)) == trial["scores_checksum"]
 
     def results(self) -> list[Result]:
-        """A result for each cell of the grid, without measures where it has not finished."""
-        if (manifest := self._read(self.folder / MANIFEST)) is None:
+        """A result for each listing, without measures where its trial has not finished."""
+        listings = self.listings()
+        if not listings:
             raise file_error(self.folder, None, f"is not an experiment's folder: it has no readable {MANIFEST}")
-        try:
-            return [self._result(**entry) for entry in manifest["cells"]]
-        except (KeyError, TypeError) as error:
-            raise file_error(self.folder / MANIFEST, None, "is damaged; run the experiment again to mend it") from error
+        paths = {path for listing in listings for path in listing.data_files}
+        checksums = {path: file_checksum(self.folder / path) for path in paths}
+        results = []
+        for listing in listings:
+            # A file that is gone may only have been moved.
+            changed = any(checksums[path] not in (None, checksum) for path, checksum in listing.data_files.items())
+            results.append(replace(self._result(listing), data_changed=changed))
+        return results
 
-    def _result(self, key: str, convention: str, **place: Any) -> Result:
-        if (cell := self.read_cell(key)) is None:
-            return Result(**place, measures={}, source=convention)
-        measures = {name: nan if value is None else value for name, value in cell["measures"].items()}
-        return Result(**place, measures=measures, source=convention, **cell["times"])
+    def _result(self, listing: Listing) -> Result:
+        trial = self._read_trial(listing.key)
+        if trial is None:
+            return listing.result
+        checksum = trial.get("scores_checksum")
+        return replace(
+            listing.result,
+            measures={name: nan if value is None else value for name, value in trial["measures"].items()},
+            tuned=trial["tuned"],
+            versions=trial["versions"],
+            statistics=trial.get("statistics", {}),
+            scores=StoredScores(self._scores_path(listing.key), checksum) if checksum else None,
+            **trial["times"],
+        )
 
-    def _cell_path(self, key: str) -> Path:
+    def _read_trial(self, key: str) -> Json | None:
+        """None if the result is missing or damaged. Its checksum and key vouch for it, whatever its version says."""
+        stored = read_json(self._trial_path(key))
+        if stored is None or not stored.is_intact or digest(stored.content.get("settings")) != key:
+            return None
+        return stored.content
+
+    def _trial_path(self, key: str) -> Path:
         return self.folder / "cells" / f"{key}.json"
 
-    def _write(self, path: Path, content: Json) -> None:
-        write_text(path, json.dumps({"format": FORMAT, "version": VERSION} | content, indent=1) + "\n")
-
-    def _read(self, path: Path) -> Json | None:
-        try:
-            content = json.loads(path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return None
-        if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
-            return None
-        if (version := content.pop("version", None)) not in range(1, VERSION + 1):
-            raise file_error(path, None, f"has format version {version}, which needs a newer lflc-weka")
-        return content
+    def _scores_path(self, key: str) -> Path:
+        return self.folder / "scores" / f"{key}.npz"
 
 
-def read_experiment(folder: Path) -> list[Result]:
-    return Store(folder).results()
+def read_experiment(folder: str | os.PathLike[str]) -> Results:
+    """Read the results in an experiment's folder.
+
+    Parameters
+    ----------
+    folder : path
+        What ``experiment`` or ``lflc experiment`` wrote, in this release or an earlier one.
+
+    Examples
+    --------
+    >>> from lflc_weka import experiment
+    >>> folder = experiment("arff/digits.arff", "mlknn", repeats=1).folder
+    >>> [result.learner for result in read_experiment(folder)]
+    ['mlknn']
+    """
+    return Results(Store(Path(folder)).results(), Path(folder))
