@@ -16,6 +16,7 @@ _HOMES = {
     "measure": "evaluation.measures",
     "scorer": "evaluation.scorer",
     "Splitter": "evaluation.splits",
+    "explain_row": "reports.reasons",
     "LflcError": "errors",
 }
 _LEARNERS = {place.partition(":")[2]: place for place in (PLACES | ADAPTERS).values()}

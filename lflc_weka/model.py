@@ -9,7 +9,7 @@ from scipy import sparse
 
 from lflc_weka.data.schema import Schema
 from lflc_weka.encoding.encoder import Encoder, Texts
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.numerics.matrices import Matrix
 from lflc_weka.numerics.threads import blocks, serial_blas
 from lflc_weka.prediction import Prediction, Predictor
@@ -110,6 +110,11 @@ class Model:
         if self.schema:
             return list(self.schema.labels)
         return self.summary.label_names or [f"label_{label}" for label in range(self.label_count)]
+
+    def label_index(self, name: str) -> int:
+        if name not in self.label_names:
+            raise LflcError(f"The model has no label {name!r}{suggestion(name, self.label_names)}")
+        return self.label_names.index(name)
 
     @property
     def encoded_names(self) -> list[str]:

@@ -33,7 +33,12 @@ class Prediction(NamedTuple):
 
 @runtime_checkable
 class Predictor(Protocol):
-    """The part of a model that turns encoded rows into scores."""
+    """The part of a model that turns encoded rows into scores.
+
+    For explanations it may also have ``own_columns(label)``, a label's encoded columns with their importances;
+    ``forests`` and ``fallbacks``, as a ``Network`` has; and ``cuts_at_half = False``, if its own decision is not
+    simply a probability from 0.5.
+    """
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
         """The labels are the method's own decision, which the model's rule may replace."""

@@ -1,67 +1,90 @@
 """`lflc explain`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from lflc_weka.cli import options
-from lflc_weka.errors import LflcError, suggestion
+from lflc_weka.cli.reading import load_data, reading
+from lflc_weka.errors import LflcError
 
 if TYPE_CHECKING:
-    from lflc_weka.learners.base import MultiLabelLearner
+    from lflc_weka.model import Model
+    from lflc_weka.reports.document import Table
+
+READING_OPTIONS = ("xml", "labels", "identifiers", "text", "nominal")
 
 
 @click.command()
-@click.argument("model", type=options.FILE)
-@click.option("--label", metavar="NAME", help="Show this label's weightiest centres, and the features that mark them.")
-@click.option("--top", type=click.IntRange(1), default=8, help="How many centres to show.")
+@click.argument("model_path", metavar="MODEL", type=options.FILE)
+@click.argument("path", metavar="[DATA]", type=options.FILE, required=False)
+@click.option("--row", type=click.IntRange(1), metavar="N", help="Show what raised the labels of DATA's Nth row.")
+@click.option("--label", metavar="NAME", help="Show this label's weightiest centres, or its own columns.")
+@click.option("--top", type=click.IntRange(1), default=8, help="How many centres, columns or words to show.")
 @click.option("-o", "--output", type=options.NEW_FOLDER, help="Write the trees and the correlation heat map here.")
 @options.form("text", "dot")
 @options.trust
-def explain(model: Path, label: str | None, top: int, output: Path | None, form: str, trust: bool) -> None:
-    """Show a model's label trees, or a label's centres."""
-    import numpy as np
+@reading
+@click.pass_context
+def explain(context: click.Context, model_path: Path, path: Path | None, form: str, **given: Any) -> None:
+    """Show what a model relies on: for all labels, for one, or for one row.
 
-    from lflc_weka.data.output import protect_inputs, write_text
-    from lflc_weka.learners.catalog import load
-    from lflc_weka.reports import label_trees
-    from lflc_weka.reports.drawing import save_figure
-    from lflc_weka.reports.explanation import explain_label
-    from lflc_weka.reports.terminal import print_table
-    from lflc_weka.trees import label_correlations
+    Without options it shows the label trees, and each label's cutoff. Rows count from 1, without the header.
+    --xml and --labels are needed only by a model that was fitted on bare arrays.
+    """
+    from lflc_weka.learners.files import read_model
+    from lflc_weka.reports import explanation, label_trees
 
-    learner = load(model, trust)
-    (labels, features), trees = _names(learner), getattr(learner.model_, "forests", np.empty(0))
-    correlations = label_correlations(learner.cooccurrence_, learner.n_samples_)
-    has_trees = (trees >= 0).any()
-    texts = {"txt": label_trees.trees_text, "dot": label_trees.trees_dot} if has_trees else {}
-    if label is not None:
-        if label not in labels:
-            raise LflcError(f"The model has no label {label!r}{suggestion(label, labels)}")
-        for table in explain_label(learner, labels.index(label), labels, features, top):
-            print_table(table)
-            click.echo()
-    elif has_trees:
-        click.echo(texts["dot" if form == "dot" else "txt"](trees, labels, correlations), nl=False)
+    _check_usage(context, path, form, given)
+    _, model = read_model(model_path, given["trust"])
+    if path:
+        _print(_row_tables(model, path, given))
+    elif given["label"] is not None:
+        label = model.label_index(given["label"])
+        _print([*explanation.label_tables(model, label, given["top"]), explanation.labels_table(model, [label])])
+    elif form == "dot":
+        click.echo(label_trees.trees_dot(model), nl=False)
     else:
-        click.echo("This model has no label trees. -o DIR writes the heat map of the label correlations.", err=True)
-    if output:
-        pictures = {"correlations": label_trees.heat_map(labels, correlations)}
-        pictures |= {"trees": label_trees.trees_picture(trees, labels, correlations)} if has_trees else {}
-        files = [f"trees.{suffix}" for suffix in texts] + [
-            f"{stem}.{suffix}" for stem in pictures for suffix in ("png", "pdf")
-        ]
-        for file in map(output.joinpath, files):
-            protect_inputs(file, [model])
-            if file.suffix[1:] in texts:
-                write_text(file, texts[file.suffix[1:]](trees, labels, correlations))
-            else:
-                save_figure(pictures[file.stem], file)
-        click.echo(f"Wrote {', '.join(files)} to {output}", err=True)
+        click.echo(label_trees.model_trees_text(model))
+        _print([explanation.labels_table(model)])
+    if given["output"]:
+        from lflc_weka.reports.label_pictures import write_pictures
+
+        names = write_pictures(model, given["output"], protected=[model_path, path])
+        click.echo(f"Wrote {', '.join(names)} to {given['output']}", err=True)
 
 
-def _names(learner: "MultiLabelLearner") -> tuple[list[str], list[str]]:
-    if learner.schema_:
-        return list(learner.schema_.labels), learner.schema_.column_names
-    return [f"label_{i}" for i in learner.classes_], [f"x{i}" for i in range(learner.n_features_in_)]
+def _check_usage(context: click.Context, path: Path | None, form: str, given: dict[str, Any]) -> None:
+    is_detailed = given["label"] is not None or given["row"] is not None
+    if (path is None) != (given["row"] is None):
+        raise click.UsageError("DATA and --row go together: lflc explain MODEL DATA --row N.")
+    if form == "dot" and is_detailed:
+        raise click.UsageError("--format dot draws the label trees, so it does not go with --label or --row.")
+    if context.get_parameter_source("top") is not ParameterSource.DEFAULT and not is_detailed:
+        raise click.UsageError("--top goes with --label or --row.")
+    if path is None and any(given[name] for name in (*READING_OPTIONS, "encoding")):
+        raise click.UsageError("The options for reading go with DATA.")
+
+
+def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["Table"]:
+    from lflc_weka.reports.explanation import reason_tables
+    from lflc_weka.reports.reasons import explain_row
+
+    if model.schema and any(given[name] for name in READING_OPTIONS):
+        raise LflcError("The model knows its columns, so --xml, --labels, --id, --text and --nominal do not apply")
+    data = load_data(path, given, like=model.schema)
+    row = given["row"] - 1
+    tables = reason_tables(explain_row(model, data, row, given["top"], given["label"]))
+    identity = "".join(f", {name} {texts[row]}" for name, texts in list(data.identifiers.items())[:1])
+    tables[0].caption = f"Row {row + 1}{identity}. {tables[0].caption}"
+    return tables
+
+
+def _print(tables: list["Table"]) -> None:
+    from lflc_weka.reports.terminal import print_table
+
+    for table in tables:
+        print_table(table)
+        click.echo()

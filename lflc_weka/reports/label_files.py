@@ -4,35 +4,52 @@ from pathlib import Path
 
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.output import atomic_folder
-from lflc_weka.data.scaling import fit_scaler
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import distinct_names, file_stems, write_arff_matrix, write_csv_rows
+from lflc_weka.errors import LflcError
 from lflc_weka.features import IdentityMap
-from lflc_weka.learners.label_specific import PerLabelLearner
-from lflc_weka.numerics.matrices import join_columns
-from lflc_weka.numerics.seeds import draw_seed
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.network import label_features
+from lflc_weka.learners.core.per_label import PerLabelLearner
+from lflc_weka.numerics.matrices import Array, Matrix, join_columns, to_dense
+
+AFTER_FEATURES = ("base", "C", "threshold", "hard", "order", "ancestors", "n_trees", "correlation")
 
 
-def write_label_files(folder: Path, learner: PerLabelLearner, train: Dataset, test: Dataset | None) -> None:
-    """The features are those that fitting the learner would make. ``labels.csv`` says which file is whose."""
+def write_label_files(folder: Path, learner: Learner, train: Dataset, test: Dataset | None = None) -> None:
+    """The features are those that training the learner would make. ``labels.csv`` says which file is whose."""
+    if not isinstance(learner, PerLabelLearner):
+        raise LflcError(f"{learner.name} has no one set of features for each label; try lflc, lift or a LIFT variant")
+    unused = [name for name in AFTER_FEATURES if name in learner.identity()["parameters"]]
+    if unused:
+        raise LflcError(f"{unused[0]} does not change the features, and no classifier is fitted here")
     with atomic_folder(folder) as staging:
-        scaler = fit_scaler(train.X, train.nominal, learner.scale, learner.top_features)
-        feature_map = learner.make_feature_map(draw_seed(learner.random_state)).fit(scaler.transform(train.X), train.Y)
+        encoder, training = learner.encode(train)
+        feature_map = learner.make_feature_map(training.seed)
+        feature_map.fit(training.X, training.labels_for_map())
+        parts = {".arff": (feature_map.views(training.X, training=True), training.labels_for_map())}
+        if test is not None:
+            parts[".test.arff"] = (feature_map.views(encoder.transform(test.X, test.texts)), to_dense(test.Y))
+
         # The number keeps the labels' order, and keeps a name from being a device or another label's test file.
         digits = len(str(len(train.label_names)))
-        stems = file_stems(f"{i:0{digits}}-{name}" for i, name in enumerate(train.label_names, 1))
-        originals = train.feature_names if scaler.kept is None else [train.feature_names[i] for i in scaler.kept]
-        for data, suffix in [(train, ".arff"), *([(test, ".test.arff")] if test else [])]:
-            views = feature_map.views(scaler.transform(data.X), training=data is train)
+        stems = file_stems(f"{number:0{digits}}-{name}" for number, name in enumerate(train.label_names, 1))
+        originals = encoder.names(train.feature_names)
+        for suffix, (views, Y) in parts.items():
             for label, (name, stem) in enumerate(zip(train.label_names, stems)):
-                Z = views(label)
-                own = (
-                    originals if isinstance(feature_map, IdentityMap) else feature_map.feature_names(label, Z.shape[1])
-                )
-                attributes = [*map(Attribute, distinct_names([name, *own])[1:]), Attribute(name, "nominal", ("0", "1"))]
-                with open(staging / (stem + suffix), "w", encoding="utf-8") as stream:
-                    write_arff_matrix(
-                        stream, f"{train.name} {name}", attributes, join_columns([Z, data.Y[:, [label]].astype(float)])
-                    )
+                Z = label_features(views, label, len(Y))
+                is_identity = isinstance(feature_map, IdentityMap)
+                features = originals if is_identity else feature_map.feature_names(label, Z.shape[1])
+                _write_label(staging / (stem + suffix), f"{train.name} {name}", [*features, name], Z, Y[:, [label]])
+
         with open(staging / "labels.csv", "w", encoding="utf-8", newline="") as stream:
-            write_csv_rows(stream, [("label", "file"), *zip(train.label_names, (f"{stem}.arff" for stem in stems))])
+            files = [f"{stem}.arff" for stem in stems]
+            write_csv_rows(stream, [("label", "file"), *zip(train.label_names, files)])
+
+
+def _write_label(path: Path, relation: str, names: list[str], Z: Matrix, y: Array) -> None:
+    """The last of the names is the label's, which a feature of the same name gives way to."""
+    label, *features = distinct_names([names[-1], *names[:-1]])
+    attributes = [*map(Attribute, features), Attribute(label, "nominal", ("0", "1"))]
+    with open(path, "w", encoding="utf-8") as stream:
+        write_arff_matrix(stream, relation, attributes, join_columns([Z, y.astype(float)]))

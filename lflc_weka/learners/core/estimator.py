@@ -72,7 +72,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
     def schema_(self) -> Schema | None:
         return self.model_.schema
 
-    def _current_model(self) -> Model:
+    def current_model(self) -> Model:
         """The model, with the rule of a ``threshold`` that was set after the fit."""
         check_is_fitted(self, "model_")
         if self.threshold == self._trained_threshold:
@@ -80,13 +80,13 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
         return self.model_.with_threshold(self.threshold)
 
     def _blocks(self, X: Any) -> Iterator[Prediction]:
-        model = self._current_model()
+        model = self.current_model()
         for _, prediction in model.predict_blocks(rows_for(model, X, type(self).__name__), self.n_jobs):
             yield prediction
 
     def predict_all(self, X: Any) -> Prediction:
         """The scores, probabilities and label sets, for the price of one."""
-        model = self._current_model()
+        model = self.current_model()
         prediction = model.predict(rows_for(model, X, type(self).__name__), self.n_jobs)
         return prediction._replace(labels=prediction.labels.astype(int))
 
@@ -131,7 +131,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted learner to a model file, which ``lflc_weka.load`` and ``lflc predict`` read."""
-        files.save_model(path, self, self._current_model())
+        files.save_model(path, self, self.current_model())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
