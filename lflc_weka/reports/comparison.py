@@ -1,97 +1,165 @@
-"""Results arranged by data set and learner, with the paired tests between learners."""
+"""The results of one protocol, arranged by data set and learner."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.measure_names import MEASURES
 from lflc_weka.evaluation.measures import mean_and_std
-from lflc_weka.evaluation.significance import paired_p_value
+from lflc_weka.evaluation.registry import title
+from lflc_weka.evaluation.significance import paired_t_test
 from lflc_weka.experiments.results import Result
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.reports.document import MOST_DECIMALS
+from lflc_weka.reports.selection import shown_names
 
-LONG_OPTIONS = 45
+OUTCOMES = ("win", "tie", "loss")
+
+
+class Criterion(NamedTuple):
+    """A measure, as far as a report needs to know it."""
+
+    name: str
+    lower_is_better: bool
+
+    @property
+    def title(self) -> str:
+        return title(self.name)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} {'↓' if self.lower_is_better else '↑'}"
+
+    def outcome(self, difference: float) -> str:
+        """What it means for a learner that its value is another's plus ``difference``."""
+        if difference == 0:
+            return "tie"
+        return "win" if (difference < 0) == self.lower_is_better else "loss"
+
+
+class Summary(NamedTuple):
+    mean: float
+    std: float
+
+
+class Pairs(NamedTuple):
+    """Two learners' values on the splits that both have."""
+
+    first: Array
+    second: Array
+    test_to_train: float
 
 
 class Paired(NamedTuple):
-    """``outcome`` is the first learner's: win, tie or loss."""
+    """A paired t-test. ``outcome`` is the first learner's: win, tie or loss."""
 
     p_value: float
     outcome: str
 
 
 class Comparison:
-    def __init__(self, results: Sequence[Result]) -> None:
-        self.runs: dict[tuple[str, str], dict[tuple[int, int], Result]] = defaultdict(dict)
-        spellings: dict[str, str] = {}
+    """A learner is known here by ``Result.learner``, and shown by its entry in ``names``."""
+
+    def __init__(self, results: Sequence[Result], names: Mapping[str, str] | None = None) -> None:
+        self._by_split: dict[tuple[str, str], dict[str, Result]] = defaultdict(dict)
         for result in results:
-            dataset = spellings.setdefault(result.dataset.casefold(), result.dataset)
-            earlier = self.runs[dataset, result.learner].setdefault((result.run, result.fold), result)
-            if earlier is not result and str(earlier.measures) != str(result.measures):
-                raise LflcError(
-                    f"Two different results are for {result.learner} on {dataset}, run {result.run}, "
-                    f"fold {result.fold}. Report them apart, or tell them apart with LABEL=SOURCE"
-                )
-        self.results = [result for runs in self.runs.values() for result in runs.values()]
-        self.datasets = list(spellings.values())
+            if result.measures:
+                self._add(result)
+        self.results = [result for splits in self._by_split.values() for result in splits.values()]
+        self.datasets = list(dict.fromkeys(result.dataset for result in self.results))
+        # For what all of a learner's results share: its algorithm and parameters.
         self.examples = {result.learner: result for result in self.results}
-        self.learners = list(self.examples)
-        self.names = self._short_names()
+        self.names = names or shown_names(self.results)
+        self.learners = [learner for learner in self.names if learner in self.examples]
 
-    def _short_names(self) -> dict[str, str]:
-        """Leave out the options that all learners share, and number those whose options are too long for a table."""
-        words = [result.options.split() for result in self.examples.values()]
-        shared = [
-            word for word in words[0] if "=" in word and "'" not in word and all(word in other for other in words)
-        ]
-        self.shared_options, self.key, names = " ".join(shared), dict[str, str](), {}
-        for (learner, result), own in zip(self.examples.items(), words):
-            options = " ".join(word for word in own if word not in shared)
-            names[learner] = f"{result.scheme} {options}".strip()
-            if len(names[learner]) > LONG_OPTIONS:
-                names[learner] = (
-                    f"{result.scheme.split()[0] if len(result.scheme) > 30 else result.scheme} [{len(self.key) + 1}]"
-                )
-                names[learner] = names[learner].replace("meka.classifiers.multilabel.", "MEKA ")
-                self.key[names[learner]] = learner
-        return names
-
-    def find_learner(self, name: str) -> str:
-        for candidates in (
-            [k for k in self.learners if name in (k, self.names[k])],
-            [k for k, r in self.examples.items() if r.scheme == name],
-        ):
-            if len(candidates) == 1:
-                return candidates[0]
-        raise LflcError(f"{name!r} does not name one learner. Choose from: {'; '.join(self.names.values())}")
+    def _add(self, result: Result) -> None:
+        splits = self._by_split[result.dataset, result.learner]
+        earlier = splits.setdefault(result.split_checksum, result)
+        # As text, because NaN does not equal itself.
+        if any(str(value) != str(earlier.measures.get(name, value)) for name, value in result.measures.items()):
+            raise LflcError(
+                f"Two different results are for {result.learner} on {result.dataset}, run {result.run}, "
+                f"fold {result.fold}. Report them apart, or give each source a label: LABEL=SOURCE"
+            )
 
     def finished(self, dataset: str, learner: str) -> list[Result]:
-        return [result for result in self.runs.get((dataset, learner), {}).values() if result.measures]
+        return list(self._by_split.get((dataset, learner), {}).values())
 
-    def summary(self, dataset: str, learner: str, measure: str) -> tuple[float, float]:
-        runs = self.finished(dataset, learner)
-        return mean_and_std([run.measures.get(measure) for run in runs], runs[0].source if runs else "paper")
+    def summary(self, dataset: str, learner: str, criterion: Criterion) -> Summary:
+        """The mean is rounded to the most decimals that a table shows, so that what prints alike also ranks alike."""
+        results = self.finished(dataset, learner)
+        if not results:
+            return Summary(np.nan, np.nan)
+        mean, std = mean_and_std([result.measures.get(criterion.name) for result in results], results[0].source)
+        return Summary(round(mean, MOST_DECIMALS), std)
 
-    def means(self, measure: str) -> Array:
+    def learner_means(self, learner: str, criterion: Criterion) -> Array:
+        """One for each data set."""
+        return np.array([self.summary(dataset, learner, criterion).mean for dataset in self.datasets])
+
+    def means(self, criterion: Criterion) -> Array:
         """A row for each data set, and a column for each learner."""
-        return np.array(
-            [[self.summary(dataset, learner, measure)[0] for learner in self.learners] for dataset in self.datasets]
+        return np.column_stack([self.learner_means(learner, criterion) for learner in self.learners])
+
+    def shared_splits(self, dataset: str, first: str, second: str) -> list[tuple[Result, Result]]:
+        """The two learners' results on the very same rows, measured by the same convention."""
+        theirs = self._by_split.get((dataset, second), {})
+        ours = (result for result in self.finished(dataset, first) if result.split_checksum in theirs)
+        pairs = ((result, theirs[result.split_checksum]) for result in ours)
+        return [(one, other) for one, other in pairs if one.source == other.source]
+
+    def pairs(self, dataset: str, first: str, second: str, criterion: Criterion) -> Pairs:
+        shared = self.shared_splits(dataset, first, second)
+        test_rows = sum(result.test_size for result, _ in shared)
+        training_rows = sum(result.train_size for result, _ in shared)
+        return Pairs(
+            np.array([result.measures.get(criterion.name, np.nan) for result, _ in shared]),
+            np.array([result.measures.get(criterion.name, np.nan) for _, result in shared]),
+            test_rows / training_rows if training_rows else np.nan,
         )
 
     def paired(
-        self, dataset: str, first: str, second: str, measure: str, corrected: bool, alpha: float
+        self, dataset: str, first: str, second: str, criterion: Criterion, alpha: float, corrected: bool = True
     ) -> Paired | None:
-        """None unless both ran on splits of the same numbers and sizes, in the same tool's convention."""
-        ours, theirs = (self.runs.get((dataset, learner), {}) for learner in (first, second))
-        pairs = [(ours[place], theirs[place]) for place in ours if place in theirs]
-        if any(a.source != b.source or abs(a.train_size - b.train_size) > 0 for a, b in pairs) or len(pairs) < 2:
+        """None unless the two share at least two splits."""
+        pairs = self.pairs(dataset, first, second, criterion)
+        p_value = paired_t_test(pairs.first, pairs.second, pairs.test_to_train if corrected else 0.0)
+        if np.isnan(p_value):
             return None
-        a, b = np.array([[run.measures.get(measure, np.nan) for run in pair] for pair in pairs]).T
-        ratio = sum(run.test_size for run, _ in pairs) / sum(run.train_size for run, _ in pairs) if corrected else 0.0
-        if np.isnan(p_value := paired_p_value(a, b, ratio)):
-            return None
-        ahead = (np.nanmean(a - b) < 0) == MEASURES[measure].lower_is_better
-        return Paired(p_value, "tie" if p_value > alpha else "win" if ahead else "loss")
+        if p_value > alpha:
+            return Paired(p_value, "tie")
+        return Paired(p_value, criterion.outcome(np.nanmean(pairs.first - pairs.second)))
+
+    def outcomes(self, first: str, second: str, criterion: Criterion, alpha: float, corrected: bool) -> Counter[str]:
+        """On how many data sets the first learner wins, ties and loses."""
+        tests = (self.paired(dataset, first, second, criterion, alpha, corrected) for dataset in self.datasets)
+        return Counter(test.outcome for test in tests if test)
+
+
+class Analysis(NamedTuple):
+    """A comparison, with what is asked of it."""
+
+    comparison: Comparison
+    criteria: Sequence[Criterion]
+    control: str
+    alpha: float
+    rope: float
+
+    @property
+    def control_name(self) -> str:
+        return self.comparison.names[self.control]
+
+    @property
+    def rivals(self) -> list[str]:
+        return [learner for learner in self.comparison.learners if learner != self.control]
+
+
+def tally(outcomes: Counter[str]) -> str:
+    """Wins/ties/losses."""
+    return "/".join(str(outcomes[outcome]) for outcome in OUTCOMES) if outcomes else "-"
+
+
+def total(counts: Iterable[Counter[str]]) -> Counter[str]:
+    return sum(counts, Counter())

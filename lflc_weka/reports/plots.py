@@ -1,71 +1,99 @@
-"""The figures of a report."""
+"""Curves and heat maps, with a panel for each measure."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.reports.document import number
 from lflc_weka.reports.drawing import literal, new_figure
 
-Curve = tuple[Array, ...]
-"""The parameter's values, and the means and deviations there."""
+_PANELS_IN_A_ROW = 3
+_MARKERS = "osD^v<>Ph*X"
+# Values that span this factor get a logarithmic axis.
+_WIDE_SPAN = 50
+_MOST_TICKS = 7
 
 
-def cliques(sorted_ranks: Array, difference: float) -> list[tuple[int, int]]:
-    """The longest runs of learners whose average ranks lie within the critical difference."""
-    ends = np.searchsorted(sorted_ranks, sorted_ranks + difference, side="left") - 1
-    return [(i, int(end)) for i, end in enumerate(ends) if end > i and (i == 0 or end > ends[i - 1])]
+class Curve(NamedTuple):
+    positions: Sequence[float]
+    means: Sequence[float]
+    deviations: Sequence[float]
 
 
-def critical_difference_diagram(names: Sequence[str], mean_ranks: Array, difference: float) -> Figure:
-    order, k = np.argsort(mean_ranks, kind="stable"), len(names)
-    bars, half, margin = cliques(mean_ranks[order], difference), (k + 1) // 2, 0.06 * (k - 1)
-    first_name = 0.9 + 0.4 * len(bars)
-    figure, axes = new_figure(4.6, 0.28 * (first_name + half + 2.5))
-    axes.set(xlim=(1 - margin, k + margin), ylim=(first_name + half - 0.4, -2.4))
-    axes.axis("off")
-    line = {"color": "black", "linewidth": 0.8, "clip_on": False}
-    axes.plot([1, k], [0, 0], **line)
-    for rank in range(1, k + 1, 1 + k // 20):
-        axes.plot([rank, rank], [0, -0.2], **line)
-        axes.text(rank, -0.3, str(rank), ha="center", va="bottom", fontsize=9)
-    axes.plot([1, 1 + difference], [-1.5, -1.5], marker="|", **line)
-    axes.text(1 + difference / 2, -1.65, f"CD = {difference:.2f}", ha="center", va="bottom", fontsize=9)
-    for place, learner in enumerate(order):
-        left, rank = place < half, mean_ranks[learner]
-        height, edge = first_name + (place if left else k - 1 - place), 1 - margin if left else k + margin
-        axes.plot([rank, rank, edge], [0, height, height], **line)
-        label = literal(f"{names[learner]} ({rank:.2f}) " if left else f" ({rank:.2f}) {names[learner]}")
-        axes.text(edge, height, label, ha="right" if left else "left", va="center", fontsize=9)
-    for row, (first, last) in enumerate(bars):
-        axes.plot(mean_ranks[order[[first, last]]], [0.45 + 0.4 * row] * 2, color="black", linewidth=3)
-    return figure
+class GridAxis(NamedTuple):
+    """One side of a heat map."""
+
+    parameter: str
+    values: Sequence[str]
 
 
-def sensitivity_plot(parameter: str, curves: Mapping[str, Mapping[str, Curve]]) -> Figure:
-    """A panel for each measure, with a line for each data set."""
-    columns = min(len(curves), 3)
-    rows = -(-len(curves) // columns)
-    figure, panels = new_figure(2.9 * columns, 2.4 * rows, nrows=rows, ncols=columns, squeeze=False)
-    for axes in panels.flat[len(curves) :]:
-        axes.remove()
-    for axes, (measure, lines) in zip(panels.flat, curves.items()):
-        handles = [
-            axes.errorbar(*curve, marker="osD^v<>Ph*"[i % 10], markersize=4, capsize=2, linewidth=1)
-            for i, curve in enumerate(lines.values())
+class HeatPanel(NamedTuple):
+    title: str
+    means: Array
+    lower_is_better: bool
+
+
+def curve_plot(x_label: str, panels: Mapping[str, Mapping[str, Curve]]) -> Figure:
+    """``panels`` has the same named curves for each measure's heading."""
+    figure, all_axes = _panels(len(panels), width=2.9, height=2.4)
+    for axes, (heading, curves) in zip(all_axes, panels.items()):
+        handles: list[Any] = [
+            axes.errorbar(*curve, marker=marker, markersize=4, capsize=2, linewidth=1)
+            for curve, marker in zip(curves.values(), cycle(_MARKERS))
         ]
-        values = np.unique(np.concatenate([curve[0] for curve in lines.values()]))
-        if values[0] > 0 and values[-1] >= 50 * values[0]:
+        positions = np.unique(np.concatenate([curve.positions for curve in curves.values()]))
+        if positions[0] > 0 and positions[-1] >= _WIDE_SPAN * positions[0]:
             axes.set_xscale("log")
-        elif len(values) <= 7:
-            axes.set_xticks(values)
-        axes.set(xlabel=literal(parameter), ylabel=measure)
+        elif len(positions) <= _MOST_TICKS and np.diff(positions).min() > np.ptp(positions) / _MOST_TICKS:
+            axes.set_xticks(positions)
+        axes.set(xlabel=literal(x_label), ylabel=literal(heading))
         axes.spines[["top", "right"]].set_visible(False)
-    figure.tight_layout()
     # Matplotlib hides a legend entry that starts with an underscore.
-    labels = [literal(f" {name}") for name in lines]
-    figure.legend(
-        handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=min(len(labels), 5), frameon=False
-    )
+    labels = [literal(f" {name}") for name in curves]
+    columns = min(len(labels), 2 * min(len(panels), _PANELS_IN_A_ROW))
+    figure.legend(handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, frameon=False)
     return figure
+
+
+def heat_map(rows: GridAxis, columns: GridAxis, panels: Sequence[HeatPanel]) -> Figure:
+    """Darker is better, and each square shows its value."""
+    width = max(2.6, 1.0 + 0.45 * len(columns.values))
+    height = max(2.0, 1.0 + 0.3 * len(rows.values))
+    figure, all_axes = _panels(len(panels), width, height)
+    for axes, panel in zip(all_axes, panels):
+        merit = _from_worst_to_best(panel)
+        axes.imshow(merit, cmap="Blues", vmin=-0.1, vmax=1.15, aspect="auto", origin="lower")
+        for (row, column), mean in np.ndenumerate(panel.means):
+            if not np.isnan(mean):
+                colour = "white" if merit[row, column] > 0.65 else "black"
+                axes.text(column, row, number(mean), ha="center", va="center", fontsize=8, color=colour)
+        axes.set_xticks(range(len(columns.values)), [literal(value) for value in columns.values], fontsize=8)
+        axes.set_yticks(range(len(rows.values)), [literal(value) for value in rows.values], fontsize=8)
+        axes.set(xlabel=literal(columns.parameter), ylabel=literal(rows.parameter))
+        axes.set_title(literal(panel.title), fontsize=10)
+    return figure
+
+
+def _from_worst_to_best(panel: HeatPanel) -> Array:
+    """The means, scaled to run from 0 to 1."""
+    merit = -panel.means if panel.lower_is_better else panel.means
+    defined = merit[~np.isnan(merit)]
+    if not len(defined) or np.ptp(defined) == 0:
+        return merit * 0
+    return (merit - defined.min()) / np.ptp(defined)
+
+
+def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    columns = min(count, _PANELS_IN_A_ROW)
+    rows = ceil(count / columns)
+    figure, grid = new_figure(width * columns, height * rows, nrows=rows, ncols=columns, squeeze=False)
+    figure.set_layout_engine("tight")
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, list(grid.flat[:count])

@@ -1,114 +1,102 @@
-"""Results as files: written for Weka's Analyse tab and for spreadsheets, and read from Weka's and MEKA's."""
+"""Read results: an experiment's folder or its results.csv and results.arff, or the files of Weka and MEKA."""
 
 import csv
 import re
 from collections.abc import Iterator, Sequence
 from math import nan
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lflc_weka.data.arff_reader import read_arff
 from lflc_weka.data.arff_syntax import split_values
-from lflc_weka.data.output import atomic_file
-from lflc_weka.data.table import Attribute
 from lflc_weka.data.text import numbered_lines, plain_name
-from lflc_weka.data.writers import write_arff_header, write_arff_rows, write_csv_rows
 from lflc_weka.errors import file_error
-from lflc_weka.evaluation.measure_names import MEASURES
+from lflc_weka.evaluation.assignments import parse_value
+from lflc_weka.evaluation.registry import MEASURES, is_measure
 from lflc_weka.experiments.results import Result
 from lflc_weka.experiments.store import read_experiment
 from lflc_weka.numerics.matrices import to_dense
+from lflc_weka.reports.protocols import with_protocols
 
-# The Analyse tab finds these by name. Without the two sizes its corrected t-test silently becomes the plain one.
-_KEYS = ["Key_Dataset", "Key_Run", "Key_Fold", "Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID"]
-_SIZES = ["Number_of_training_instances", "Number_of_testing_instances"]
-_TIMES = ["Elapsed_Time_training", "Elapsed_Time_testing"]
-
-Record = tuple[int, dict[str, Any]]
+# A result file has a learner's parameters only as text.
+_PLAIN_SETTING = re.compile(r"(?<!\S)(\w+)=([\w.+-]+)(?!\S)")
 
 
-def write_results(path: Path, results: Sequence[Result]) -> None:
-    """ARFF or CSV, by the suffix."""
-    measures = [name for name in MEASURES if any(name in result.measures for result in results)]
-    names = [*_KEYS, *_SIZES, *map(str.capitalize, measures), *_TIMES, "Convention"]
-    rows = [
-        [
-            *(r.dataset, str(r.run), str(r.fold), r.scheme, r.options, "1", r.train_size, r.test_size),
-            *(r.measures.get(name) for name in measures),
-            *(r.fit_seconds, r.predict_seconds, r.source),
-        ]
-        for r in results
-    ]
-    with atomic_file(path) as stream:
-        if path.suffix == ".csv":
-            write_csv_rows(stream, [names, *rows])
-            return
-        attributes = [
-            Attribute(name, "nominal", tuple(dict.fromkeys(column))) if isinstance(column[0], str) else Attribute(name)
-            for name, column in zip(names, zip(*rows))
-        ]
-        write_arff_header(stream, "results", attributes)
-        write_arff_rows(stream, rows)
+class ResultRow(NamedTuple):
+    line: int
+    values: dict[str, Any]
 
 
-def read_results(path: Path) -> list[Result]:
-    """Read an experiment's folder, a result file of Weka's Experimenter, or one of MEKA's."""
+def read_results(path: Path) -> Sequence[Result]:
+    """Every result has a protocol and a split's checksum, which are made up for files that do not record them."""
     if path.is_dir():
-        return read_experiment(path)
-    results = []
-    for line, record in _arff_records(path) if plain_name(path).suffix.lower() == ".arff" else _text_records(path):
-        try:
-            results.append(_from_meka(record) if "Classifier" in record else _from_weka(record))
-        except KeyError as error:
-            if any(name.endswith("-Mean") for name in record):
-                raise file_error(
-                    path, None, "holds MEKA's averages; give its KeyValuePairs or TabSeparated file"
-                ) from None
-            raise file_error(path, line, f"is not a result file of Weka or MEKA: it has no {error} column") from None
-        except (ValueError, OverflowError) as error:
-            raise file_error(path, line, str(error)) from None
+        return with_protocols(read_experiment(path), str(path.resolve()))
+    is_arff = plain_name(path).suffix.lower() == ".arff"
+    results = [_result(path, row) for row in (_arff_rows(path) if is_arff else _text_rows(path))]
     if not any(result.measures for result in results):
         raise file_error(path, None, "holds no multi-label measure, such as Hamming_loss")
-    return results
+    return with_protocols(results, str(path.resolve()))
 
 
-def _arff_records(path: Path) -> Iterator[Record]:
+def _result(path: Path, row: ResultRow) -> Result:
+    if any(name.endswith("-Mean") for name in row.values):
+        raise file_error(path, None, "holds MEKA's averages; give its KeyValuePairs or TabSeparated file")
+    try:
+        return _from_meka(row.values) if "Classifier" in row.values else _from_weka(row.values)
+    except KeyError as error:
+        raise file_error(path, row.line, f"is not a result file of Weka or MEKA: it has no {error} column") from None
+    except (ValueError, OverflowError) as error:
+        raise file_error(path, row.line, str(error)) from None
+
+
+def _arff_rows(path: Path) -> Iterator[ResultRow]:
     table = read_arff(path)
+    names = [attribute.name for attribute in table.attributes]
     for block in table.blocks:
-        texts = [block.strings if a.kind == "string" else a.values for a in table.attributes]
-        for line, row in zip(block.lines.tolist(), to_dense(block.values).tolist()):
-            cells = ("" if x != x else names[int(x)] if names else x for names, x in zip(texts, row))
-            yield line, {attribute.name: cell for attribute, cell in zip(table.attributes, cells)}
+        texts = [block.strings if attribute.kind == "string" else attribute.values for attribute in table.attributes]
+        for line, numbers in zip(block.lines.tolist(), to_dense(block.values).tolist()):
+            yield ResultRow(line, dict(zip(names, map(_arff_value, numbers, texts))))
 
 
-def _text_records(path: Path) -> Iterator[Record]:
+def _arff_value(number: float, texts: Sequence[str]) -> str | float:
+    """A nominal or string value is held as an index into its texts."""
+    if number != number:
+        return ""
+    return texts[int(number)] if texts else number
+
+
+def _text_rows(path: Path) -> Iterator[ResultRow]:
     lines = [(number, text.rstrip("\n")) for number, text in numbered_lines(path) if text.strip(",;\t \n")]
     if not lines:
         raise file_error(path, None, "is empty")
-    if "Classifier=" in lines[0][1]:
+    first_line = lines[0][1]
+    if "Classifier=" in first_line:
         for number, text in lines:
-            yield number, dict(cell.split("=", 1) for cell in text.split("\t") if "=" in cell)
+            yield ResultRow(number, dict(pair.split("=", 1) for pair in text.split("\t") if "=" in pair))
         return
-    delimiter = max("\t,;", key=lines[0][1].count)
-
-    def cells(text: str) -> list[str]:
-        if delimiter == "\t":
-            return [cell.strip() for cell in text.split("\t")]
-        if "Date_time" in lines[0][1] and delimiter == ",":  # Weka's own CSV quotes as ARFF does
-            return [cell or "" for cell in split_values(text)]
-        return [re.sub(r"^'(?=[-=+@])", "", cell.strip()) for cell in next(csv.reader([text], delimiter=delimiter))]
-
     names: list[str] = []
     for number, text in lines:
         try:
-            row = cells(text)
+            values = _split_line(text, first_line)
         except (ValueError, csv.Error) as error:
             raise file_error(path, number, str(error)) from None
-        if names and len(row) != len(names):
-            raise file_error(path, number, f"the row has {len(row)} values, but the header names {len(names)}")
-        if names:
-            yield number, dict(zip(names, row))
-        names = names or row
+        if not names:
+            names = values
+        elif len(values) == len(names):
+            yield ResultRow(number, dict(zip(names, values)))
+        else:
+            raise file_error(path, number, f"the row has {len(values)} values, but the header names {len(names)}")
+
+
+def _split_line(text: str, header: str) -> list[str]:
+    delimiter = max("\t,;", key=header.count)
+    if delimiter == "\t":
+        return [value.strip() for value in text.split("\t")]
+    if delimiter == "," and "Date_time" in header:
+        # Weka's own CSV quotes as ARFF does.
+        return [value or "" for value in split_values(text)]
+    # Our own CSV puts an apostrophe before a text that a spreadsheet would run.
+    return [re.sub(r"^'(?=[-=+@])", "", value.strip()) for value in next(csv.reader([text], delimiter=delimiter))]
 
 
 def _number(value: Any) -> float:
@@ -121,47 +109,60 @@ def _number(value: Any) -> float:
 
 
 def _dataset_name(relation: Any) -> str:
+    """Without MEKA's options, and the names of Weka's filters."""
     return re.split(r":\s*-|-weka\.filters", str(relation))[0].strip()
 
 
-def _from_weka(record: dict[str, Any]) -> Result:
-    if not record["Key_Dataset"] or not record["Key_Scheme"]:
+def _without_conditions(dataset: str, protocol: str) -> str:
+    """Our files add the protocol, the seed or the convention to the name where they differ, for Weka's sake."""
+    condition = rf"(?:{re.escape(protocol)}|seed \w+|\w+ convention)"
+    return re.sub(rf" \({condition}(?:, {condition})*\)$", "", dataset) if protocol else dataset
+
+
+def _from_weka(values: dict[str, Any]) -> Result:
+    """From a row of Weka's Experimenter, or one of ours, which has the same columns and some more."""
+    if not values["Key_Dataset"] or not values["Key_Scheme"]:
         raise ValueError("the row names no data set or no scheme")
-    by_name = {name.lower(): value for name, value in record.items()}
-    train_size, test_size, fit, predict = (_number(record.get(name)) for name in (*_SIZES, *_TIMES))
+    protocol = str(values.get("Protocol", ""))
+    seed = _number(values.get("Seed"))
+    measures = {name.lower(): _number(value) for name, value in values.items() if is_measure(name.lower())}
+    has_failed = all(value != value for value in measures.values())
+    options = str(values.get("Key_Scheme_options", ""))
     return Result(
-        _dataset_name(record["Key_Dataset"]),
-        str(record["Key_Scheme"]),
-        str(record.get("Key_Scheme_options", "")),
-        int(_number(record["Key_Run"])),
-        int(_number(record.get("Key_Fold", 1))),
-        train_size,
-        test_size,
-        {name: _number(by_name[name]) for name in MEASURES if name in by_name},
-        fit,
-        predict,
-        str(record.get("Convention", "weka")),
+        dataset=_without_conditions(_dataset_name(values["Key_Dataset"]), protocol),
+        scheme=str(values["Key_Scheme"]),
+        options=options,
+        parameters={name: parse_value(text) for name, text in _PLAIN_SETTING.findall(options)},
+        run=int(_number(values["Key_Run"])),
+        fold=int(_number(values.get("Key_Fold", 1))),
+        train_size=_number(values.get("Number_of_training_instances")),
+        test_size=_number(values.get("Number_of_testing_instances")),
+        measures={} if has_failed else measures,
+        fit_seconds=_number(values.get("Elapsed_Time_training")),
+        predict_seconds=_number(values.get("Elapsed_Time_testing")),
+        tune_seconds=_number(values.get("Elapsed_Time_tuning", 0)),
+        source=str(values.get("Convention", "weka")),
+        name=str(values.get("Name", "")),
+        protocol=protocol,
+        seed=int(seed) if seed == seed else None,
+        data_checksum=str(values.get("Data_checksum", "")),
+        split_checksum=str(values.get("Split_checksum", "")),
     )
 
 
-def _from_meka(record: dict[str, Any]) -> Result:
-    scheme, _, options = record["Classifier"].partition(" ")
-    if any(name.endswith("-Mean") for name in record):
-        raise KeyError("Run")
+def _from_meka(values: dict[str, Any]) -> Result:
+    scheme, _, options = values["Classifier"].partition(" ")
+    present = {name: measure.meka for name, measure in MEASURES.items() if measure.meka and measure.meka in values}
     return Result(
-        _dataset_name(record["Relation"]),
-        scheme.replace("meka.classifiers.multilabel.", "MEKA "),
-        options,
-        int(_number(record.get("Run", 1))),
-        int(_number(record.get("Fold", 1))),
-        _number(record.get("Number of training instances")),
-        _number(record.get("Number of test instances")),
-        {
-            name: _number(record[measure.meka])
-            for name, measure in MEASURES.items()
-            if measure.meka in record and measure.meka
-        },
-        _number(record.get("Build Time")),
-        _number(record.get("Test Time")),
-        "meka",
+        dataset=_dataset_name(values["Relation"]),
+        scheme=scheme.replace("meka.classifiers.multilabel.", "MEKA "),
+        options=options,
+        run=int(_number(values.get("Run", 1))),
+        fold=int(_number(values.get("Fold", 1))),
+        train_size=_number(values.get("Number of training instances")),
+        test_size=_number(values.get("Number of test instances")),
+        measures={name: _number(values[column]) for name, column in present.items()},
+        fit_seconds=_number(values.get("Build Time")),
+        predict_seconds=_number(values.get("Test Time")),
+        source="meka",
     )

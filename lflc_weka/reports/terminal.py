@@ -1,6 +1,8 @@
 """Tables on the terminal."""
 
+import io
 import re
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
@@ -9,6 +11,9 @@ from rich.text import Text
 
 from lflc_weka.reports.document import Best, Section, Table
 
+# In a pipe or a file, a row stays on one line.
+UNBOUNDED_WIDTH = 100_000
+
 
 def printable(text: str) -> str:
     """A name from a file must not be able to move the cursor or recolour the terminal."""
@@ -16,25 +21,51 @@ def printable(text: str) -> str:
 
 
 def print_table(table: Table) -> None:
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for column, name in enumerate(table.header):
-        drawn.add_column(Text(printable(name)), justify="left" if column < table.text_columns else "right")
-    for row in table.rows:
-        drawn.add_row(*(Text(printable(cell), style="bold" if isinstance(cell, Best) else "") for cell in row))
+    _draw_table(_standard_output(), table)
+
+
+def print_sections(sections: Sequence[Section]) -> None:
+    _draw_sections(_standard_output(), sections)
+
+
+def plain_text(sections: Sequence[Section]) -> str:
+    stream = io.StringIO()
+    _draw_sections(Console(file=stream, width=UNBOUNDED_WIDTH, color_system=None, force_jupyter=False), sections)
+    return stream.getvalue()
+
+
+def _standard_output() -> Console:
     console = Console()
-    # In a pipe a row stays on one line. On a narrow terminal cells wrap, and nothing is cut.
-    console.width = console.width if console.is_terminal else 10_000
-    for drawn_column in drawn.columns:
-        drawn_column.overflow = "fold"
-    if table.caption:
-        console.print(Text(printable(table.caption), style="bold"))
-    console.print(drawn)
+    if not console.is_terminal:
+        console.width = UNBOUNDED_WIDTH
+    return console
 
 
-def print_sections(sections: list[Section]) -> None:
+def _draw_sections(console: Console, sections: Sequence[Section]) -> None:
     for section in sections:
-        if section.tables or not section.pictures:
-            print(f"== {section.title} ==", *map(printable, section.notes), "", sep="\n")
+        if section.pictures and not section.tables:
+            continue
+        for line in (f"== {section.title} ==", *section.notes, ""):
+            console.print(_text(line))
         for table in section.tables:
-            print_table(table)
-            print()
+            _draw_table(console, table)
+            console.print()
+
+
+def _draw_table(console: Console, table: Table) -> None:
+    if table.caption:
+        console.print(_text(Best(table.caption)))
+    for place, block in enumerate(table.column_blocks(console.width)):
+        if place:
+            console.print()
+        drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+        for column, name in enumerate(block.header):
+            # What still does not fit wraps, and nothing is cut.
+            drawn.add_column(_text(name), justify="left" if column < block.text_columns else "right", overflow="fold")
+        for row in block.rows + block.footer:
+            drawn.add_row(*map(_text, row))
+        console.print(drawn)
+
+
+def _text(entry: str) -> Text:
+    return Text(printable(entry), style="bold" if isinstance(entry, Best) else "")
