@@ -17,6 +17,11 @@ _HOMES = {
     "scorer": "evaluation.scorer",
     "Splitter": "evaluation.splits",
     "explain_row": "reports.reasons",
+    "experiment": "experiments.api",
+    "LearnerGrid": "experiments.grid",
+    "read_experiment": "experiments.store",
+    "Results": "experiments.results",
+    "Result": "experiments.results",
     "LflcError": "errors",
 }
 _LEARNERS = {place.partition(":")[2]: place for place in (PLACES | ADAPTERS).values()}

@@ -45,7 +45,7 @@ class Trainer:
 
     @property
     def accepts_unknown(self) -> bool:
-        return all(candidate.learner._takes_unknown() for candidate in self.candidates)
+        return all(candidate.learner.takes_unknown() for candidate in self.candidates)
 
     def train(self, data: Dataset, protocol: EvaluationProtocol) -> Trained:
         """Tune within these rows, if there is a choice to make, and then train on them all."""

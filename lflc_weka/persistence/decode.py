@@ -38,8 +38,8 @@ class TreeReader:
                 return float(text)
             case {"array": int(offset), "dtype": str(dtype), "shape": list(shape)}:
                 return self._array(offset, dtype, shape)
-            case {"csr": [_, _, _] as parts, "shape": [int(rows), int(columns)]}:
-                return _csr(*self.read(parts), rows, columns)
+            case {"csr": [values, indices, starts], "shape": [int(rows), int(columns)]}:
+                return _csr(self.read(values), self.read(indices), self.read(starts), rows, columns)
             case {"kind": str(kind), "fields": dict(fields)}:
                 return self.record(kind, self.read_fields(fields))
             case {"unfitted": str(kind), "parameters": dict(parameters)}:

@@ -59,7 +59,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
         self._trained_threshold = self.threshold
         self.classes_ = np.arange(model.label_count)
         self.n_features_in_ = model.feature_count + len(model.encoder.vocabularies)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.schema:
             self.feature_names_in_ = np.array([feature.name for feature in model.schema.features], object)
         return self
@@ -189,5 +189,5 @@ def load(path: str | PathLike[str], trust: bool = False) -> Estimator:
     """
     learner, model = files.read_model(path, trust)
     estimator = object.__new__(estimator_class(type(learner)))
-    vars(estimator).update(vars(learner))
+    estimator.__dict__.update(vars(learner))
     return estimator._holding(model)

@@ -42,6 +42,8 @@ from lflc_weka.rules import THRESHOLDS, OwnRule, Rule, checked_threshold, fixed_
 from lflc_weka.trees import cooccurrence
 
 THRESHOLD_FOLDS = 5
+FEATURE_SHARES = (0.5, 0.2, 0.1, 0.02)
+"""The values of ``top_features`` that are tried as the last remedy for a lack of memory."""
 SHARED_REVISION = 1
 """Raised when a change to the encoder, the rules or the loop over labels changes results."""
 
@@ -90,7 +92,7 @@ class Learner(Parameterised, ABC):
     def _check(self) -> None:
         """Refuse what the parameters' own checks cannot, such as a base learner that does not exist."""
 
-    def _takes_unknown(self) -> bool:
+    def takes_unknown(self) -> bool:
         return self.accepts_unknown
 
     def uses_java(self) -> bool:
@@ -183,7 +185,7 @@ class Learner(Parameterised, ABC):
             examples = examples.take(np.flatnonzero(examples.known.any(axis=1)))
         if examples.known is not None and examples.known.all():
             examples = replace(examples, known=None)
-        if examples.known is not None and not self._takes_unknown():
+        if examples.known is not None and not self.takes_unknown():
             raise LflcError(
                 f"{self.name} cannot learn from labels that are unknown (?, empty or NaN), and the training rows have "
                 f"{np.count_nonzero(~examples.known):,}. Use a learner that can, such as lflc, br or lflc-plus"
@@ -226,7 +228,9 @@ class Learner(Parameterised, ABC):
             return
         remedy = "Use fewer rows, features or labels."
         for settings in self._remedies(training):
-            if copy.copy(self).set_params(**settings)._peak_memory(examples, training) <= available:
+            leaner = copy.copy(self).set_params(**settings)
+            own_training = leaner._encoded(examples, training.seed)[1] if "top_features" in settings else training
+            if leaner._peak_memory(examples, own_training) <= available:
                 remedy = f"It would fit with {' and '.join(f'{name}={value}' for name, value in settings.items())}."
                 break
         rows, labels = training.Y.shape
@@ -238,3 +242,6 @@ class Learner(Parameterised, ABC):
             yield {"n_jobs": 1}
             for settings in self._leaner(training):
                 yield settings | {"n_jobs": 1}
+        for share in FEATURE_SHARES:
+            if share < (self.top_features or 1):
+                yield {"top_features": share}

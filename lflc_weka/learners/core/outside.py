@@ -73,7 +73,7 @@ class OutsideLearner(Learner):
     def display_name(self) -> str:  # type: ignore[override]
         return getattr(self.estimator, "display_name", "") or type(self.estimator).__name__
 
-    def _takes_unknown(self) -> bool:
+    def takes_unknown(self) -> bool:
         return getattr(self.estimator, "accepts_unknown", False)
 
     def settings(self) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class PerLabelLearner(BaseLearnerUser):
         """Further arguments of ``fit_network``."""
         return {}
 
-    def _takes_unknown(self) -> bool:
+    def takes_unknown(self) -> bool:
         return self.accepts_unknown and self.make_feature_map(0).accepts_unknown
 
     def _learn(self, training: Training) -> Network:

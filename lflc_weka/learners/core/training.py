@@ -123,8 +123,8 @@ def read_labels(y: Any, rows: int) -> tuple[Array, Array | None]:
         values = to_dense(given[block])
         positive[block] = values == 1
         known[block] = values == values
-        zeros += np.count_nonzero(values == 0)
-        minus_ones += np.count_nonzero(values == -1)
+        zeros += int(np.count_nonzero(values == 0))
+        minus_ones += int(np.count_nonzero(values == -1))
     if np.count_nonzero(positive) + max(zeros, minus_ones) < np.count_nonzero(known):
         raise LflcError(
             "Unknown label type: y must hold only 0 and 1 (or -1 and +1), and NaN where a label is unknown. Only "
