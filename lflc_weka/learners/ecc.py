@@ -9,11 +9,12 @@ from scipy.special import logit
 
 from lflc_weka.features import IdentityMap
 from lflc_weka.learners.core.base_learners import Base, BaseLearnerUser
+from lflc_weka.learners.core.binary import Linear
 from lflc_weka.learners.core.loop import chain, fit_network, loop_memory
 from lflc_weka.learners.core.network import Network
 from lflc_weka.learners.core.parameters import FLAG, learner, parameter, whole
 from lflc_weka.learners.core.training import Training
-from lflc_weka.numerics.matrices import Matrix, byte_size
+from lflc_weka.numerics.matrices import Array, Matrix, byte_size
 from lflc_weka.numerics.seeds import generator
 from lflc_weka.numerics.threads import thread_count
 from lflc_weka.prediction import Prediction
@@ -34,7 +35,18 @@ class ECCModel:
     def check(self, features: int, labels: int) -> None:
         expect(self.chains, "there must be a chain")
         for network in self.chains:
+            expect(isinstance(network.feature_map, IdentityMap), "a chain reads the original features")
             network.check(features, labels)
+
+    def own_columns(self, label: int) -> tuple[Array, Array]:
+        """By the size of their mean weight in the chains' log-odds. Only linear classifiers have weights."""
+        total = np.zeros(self.chains[0].feature_map.width(label) or 0)
+        for network in self.chains:
+            model = network.steps[network.outputs[0, label]].model
+            if isinstance(model, Linear):
+                total += model.slope * model.weights[: len(total)]
+        columns = np.flatnonzero(total)
+        return columns, abs(total[columns]) / len(self.chains)
 
 
 @learner

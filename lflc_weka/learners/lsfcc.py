@@ -68,7 +68,7 @@ class LSFCC(BaseLearnerUser):
     def _memory(self, training: Training) -> float:
         rows, features = training.X.shape
         labels = training.Y.shape[1]
-        ranking = 3 * byte_size(training.X) + 8.0 * labels * (5 * (features + labels) + 3 * rows)
+        ranking = 3 * byte_size(training.X) + 8.0 * labels * (4 * (features + labels) + 5 * rows)
         threads = thread_count(self.n_jobs)
         widths = np.full(labels, max(self.keep * (features + labels), self.min_kept))
         chains = loop_memory(training, widths, threads, dense=False) + 10.0 * labels * (features + labels)

@@ -88,12 +88,18 @@ class MLkNN(Learner):
         return (self.smoothing + side.sum(axis=0)) * smoothed / smoothed.sum(axis=0)
 
     def _memory(self, training: Training) -> float:
-        rows, features = training.X.shape
-        labels = training.Y.shape[1]
+        rows, labels = training.Y.shape
         k = min(self.n_neighbours, rows - 1)
-        queries = query_blocks(training.X, rows)
-        searches = min(thread_count(self.n_jobs), len(queries)) * 8.0 * queries[0].stop * (rows + 2 * features)
-        return 3 * byte_size(training.X) + searches + 7.0 * rows * labels + 24.0 * k * (rows + labels)
+        search = search_memory(training.X, k, self.n_jobs)
+        return 2 * byte_size(training.X) + search + 7.0 * rows * labels + 24.0 * k * labels
+
+
+def search_memory(X: Matrix, k: int, n_jobs: int | None) -> float:
+    """The peak bytes of finding each row's k nearest others."""
+    rows, features = X.shape
+    queries = query_blocks(X, rows)
+    one_block = 8.0 * queries[0].stop * (rows + 3 * features)
+    return byte_size(X) + min(thread_count(n_jobs), len(queries)) * one_block + 24.0 * k * rows
 
 
 def _without_copies(training: Training) -> Training:

@@ -9,6 +9,7 @@ from lflc_weka.features.neighbours import nearest_neighbours
 from lflc_weka.learners.core.learner import Learner
 from lflc_weka.learners.core.parameters import NOT_NEGATIVE, POSITIVE, Allowed, learner, parameter, whole
 from lflc_weka.learners.core.training import Training
+from lflc_weka.learners.mlknn import search_memory
 from lflc_weka.learners.proximal.least_squares import LeastSquares, least_squares_memory
 from lflc_weka.learners.proximal.models import LLSFDLModel, LLSFModel, Regression, most_accurate_cutoff
 from lflc_weka.learners.proximal.problems import CLMLProblem, LLSFDLProblem, LLSFProblem, LSMLProblem
@@ -186,6 +187,12 @@ class CLML(ProximalLearner):
         )
         W, _ = minimise(problem, self.max_iter)
         return Regression(W, np.zeros(W.shape[1]), most_accurate_cutoff(X @ W, training.Y))
+
+    def _memory(self, training: Training) -> float:
+        rows = len(training.Y)
+        k = min(self.n_neighbours, rows)
+        search = 2 * byte_size(training.X) + search_memory(training.X, k, self.n_jobs)
+        return max(search, super()._memory(training)) + 48.0 * k * rows
 
     def _neighbour_graph(self, X: Matrix) -> Matrix:
         """A 1 from each row to each of its neighbours. A row of zeros would be near to all, so it takes no part."""

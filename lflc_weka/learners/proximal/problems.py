@@ -185,8 +185,11 @@ class CLMLProblem(Problem):
             (4, _sandwich_norm(self.squares.X, self.row_links)),
         )
         W = self.squares.ridge(self.ridge)
-        # Without this cap, which the authors lack, one short row makes L so large that nothing moves.
-        steepest = min(self._row_penalties(W).max(), quadratic_L)
+        steepest = self._row_penalties(W).max()
+        if steepest > quadratic_L:
+            # In the authors' program such a short row makes L so large that nothing moves.
+            steepest = quadratic_L
+            self.is_damped = True
         self.L = lipschitz_bound((1, quadratic_L), (1, steepest))
         return W, self._curvature(W)
 
