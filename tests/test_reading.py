@@ -16,7 +16,7 @@ from sklearn.datasets import load_digits
 
 from lflc_weka import LflcError, load_dataset
 from lflc_weka.bridge import stock
-from lflc_weka.data import dataset, text
+from lflc_weka.data import limits
 from lflc_weka.data.arff_reader import read_arff
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_header, write_arff_matrix, write_arff_rows
@@ -101,13 +101,10 @@ def test_csv_as_spreadsheets_save_it(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CSV.replace("1000", '"1,000"'), "line 5: the ',' in '1,000' could mark decimals or thousands"),
-        (CSV.replace("1000", "$1000"), "line 5: '$1000' in 'size' is not a plain number"),
         (CSV.replace("loam", "Löss").encode("cp1252"), "line 3: the text is not UTF-8"),
         (CSV.encode("utf-16"), "not UTF-8"),
         (CSV.replace("clay,0,0", "clay,0"), "line 5: the row has 4 values"),
         (CSV.replace("clay,0,0", "clay,0,2"), "multi-target"),
-        ("day,a,b\n3 Feb 2021,1,0\n", "line 2: '3 Feb 2021' in 'day' is not a plain number or a YYYY-MM-DD date"),
         ("", "is empty"),
     ],
     ids=lambda value: str(value)[:20],
@@ -208,11 +205,9 @@ def test_a_test_file_is_matched_by_names_and_values(tmp_path):
         load_dataset(saved(tmp_path, header.replace("size", "mass") + "yes,clay,7\n", "test.arff"), like=train)
 
 
-@pytest.mark.parametrize(
-    ("module", "limit"), [(text, "MAX_BYTES"), (text, "MAX_LINE_LENGTH"), (dataset, "MAX_ROWS"), (dataset, "MAX_CELLS")]
-)
-def test_limits_on_size(toy, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 25)
+@pytest.mark.parametrize(("limit"), ["MAX_BYTES", "MAX_LINE_LENGTH", "MAX_ROWS", "MAX_CELLS"])
+def test_limits_on_size(toy, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 25)
     assert "limit of" in refusal("info", toy)
 
 

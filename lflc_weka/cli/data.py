@@ -6,63 +6,88 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from lflc_weka.cli import options
+from lflc_weka.cli.reading import DATA_OR_PIPE, load_data, reading
+from lflc_weka.errors import LflcError
 
 
 @click.command()
-@click.argument("path", metavar="DATA", type=options.FILE)
-@options.reading
+@click.argument("path", metavar="DATA", type=DATA_OR_PIPE)
+@reading
 @options.form("table", "json", "csv")
-def info(path: Path, xml: Path | None, labels: str | None, identifiers: tuple[str, ...], form: str) -> None:
+def info(path: Path, form: str, **given: Any) -> None:
     """Describe a data set and its labels.
 
-    A label's imbalance is the most frequent label's count divided by its own.
+    A duplicate row has the same features as an earlier one. A label's imbalance is the most frequent label's count
+    divided by its own.
     """
-    from lflc_weka.data.dataset import load_dataset
     from lflc_weka.data.statistics import describe
     from lflc_weka.data.writers import write_csv_rows
+
+    facts = describe(load_data(path, given))
+    if form == "json":
+        click.echo(json.dumps(facts, indent=2))
+    elif form == "csv":
+        summary = _summary(facts)
+        values = [_text(value) if isinstance(value, list) else value for value in summary.values()]
+        write_csv_rows(sys.stdout, [list(summary), values])
+    else:
+        _print_tables(facts)
+
+
+def _summary(facts: dict[str, Any]) -> dict[str, Any]:
+    """The facts that have one value for the whole data set."""
+    return {name: value for name, value in facts.items() if name != "imbalance"} | {"labels": len(facts["labels"])}
+
+
+def _print_tables(facts: dict[str, Any]) -> None:
     from lflc_weka.reports.document import Table, number
     from lflc_weka.reports.terminal import print_table
 
-    def text(value: Any) -> str:
-        if isinstance(value, bool | list):
-            return ", ".join(value) or "none" if isinstance(value, list) else "yes" if value else "no"
-        return str(value) if isinstance(value, int | str) else number(value)
-
-    facts = describe(load_dataset(path, xml, labels, identifiers=identifiers))
-    if form == "json":
-        click.echo(json.dumps(facts, indent=2))
-        return
-    counts, imbalance, facts["labels"] = facts["labels"], facts.pop("imbalance"), len(facts["labels"])
-    if form == "csv":
-        write_csv_rows(sys.stdout, [list(facts), [text(v) if isinstance(v, list) else v for v in facts.values()]])
-        return
-    name = facts.pop("name")
-    print_table(
-        Table(name, ["Property", "Value"], [[k.replace("_", " ").capitalize(), text(v)] for k, v in facts.items()])
-    )
-    click.echo()
-    rows = [
-        [label, str(count), number(count / facts["instances"]), number(imbalance[label], 1)]
-        for label, count in counts.items()
+    summary = _summary(facts)
+    title = summary.pop("name")
+    properties = [
+        [name.replace("_", " ").capitalize(), _text(value)] for name, value in summary.items() if value is not None
     ]
-    print_table(Table("", ["Label", "Rows", "Frequency", "Imbalance"], rows))
+    print_table(Table(title, ["Property", "Value"], properties))
+    click.echo()
+    labels = [
+        [label, str(count), number(count / facts["instances"]), number(facts["imbalance"][label], 1)]
+        for label, count in facts["labels"].items()
+    ]
+    print_table(Table("", ["Label", "Rows", "Frequency", "Imbalance"], labels))
+
+
+def _text(value: Any) -> str:
+    from lflc_weka.reports.document import number
+
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(value) or "none"
+    return str(value) if isinstance(value, int | str) else number(value)
 
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("-o", "--output", type=options.NEW_FOLDER, help="Copy the files here. By default they stay in the cache.")
 @click.option("--base-url", envvar="LFLC_DATA_URL", metavar="URL", help="A mirror of MULAN's data/multi-label folder.")
-def fetch(names: tuple[str, ...], output: Path | None, base_url: str | None) -> None:
+@click.pass_context
+def fetch(context: click.Context, names: tuple[str, ...], output: Path | None, base_url: str | None) -> None:
     """Download public data sets, and print their paths.
 
     Without a name, list them, and say where to get the papers' other data sets.
     """
     from lflc_weka.data import downloads
 
-    if not names:
-        click.echo(f"Can be fetched: {', '.join(downloads.catalogue())}")
-        click.echo("\n".join(f"{name} is {place}" for name, place in downloads.ELSEWHERE.items()))
-    for name in names:
-        click.echo(downloads.fetch(name, output, base_url or downloads.BASE_URL))
+    if names:
+        for name in names:
+            click.echo(downloads.fetch(name, output, base_url))
+        return
+    if output or context.get_parameter_source("base_url") == ParameterSource.COMMANDLINE:
+        raise LflcError(f"Name the data sets to fetch: {', '.join(downloads.catalogue())}")
+    click.echo(f"Can be fetched: {', '.join(downloads.catalogue())}")
+    for name, place in downloads.ELSEWHERE.items():
+        click.echo(f"{name} is {place}")

@@ -1,7 +1,8 @@
 """The options that say how to read a data file."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +11,9 @@ from lflc_weka.cli.options import FILE, Options, together
 if TYPE_CHECKING:
     from lflc_weka.data.dataset import Dataset
     from lflc_weka.data.schema import Schema
+
+DATA_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+MOST_NAMES = 20
 
 reading = together(
     click.option("--xml", type=FILE, help="MULAN's label file. By default NAME.xml beside the data."),
@@ -27,21 +31,30 @@ reading = together(
 )
 
 
-def load_data(path: Path, given: Options, like: "Dataset | Schema | None" = None) -> "Dataset":
-    """Load a file as the ``reading`` options say, or to match the training data ``like``."""
-    from lflc_weka.data.dataset import load_dataset
+def reading_arguments(given: Options) -> dict[str, Any]:
+    """The ``reading`` options as arguments of ``load_dataset``."""
+    names = ("xml", "labels", "identifiers", "text", "nominal", "encoding")
+    return {name: given[name] for name in names if given.get(name)}
 
+
+def load_data(
+    path: Path | Sequence[Path], given: Options, like: "Dataset | Schema | None" = None, scored: bool = False
+) -> "Dataset":
+    """Load files as the ``reading`` options say, and tell which columns are left out.
+
+    With ``like``, the training data, the columns are matched to it. Rows that are ``scored`` must have its labels.
+    """
+    from lflc_weka.data.loading import load_dataset, load_scored
+    from lflc_weka.data.names import listed
+
+    if given.get("xml") and given.get("labels"):
+        click.echo(f"--labels decides which columns are the labels, and not {given['xml']}.", err=True)
+    if like is not None and scored:
+        return load_scored(path, getattr(like, "schema", like), given.get("encoding"))
     if like is not None:
         return load_dataset(path, encoding=given.get("encoding"), like=like)
-    data = load_dataset(
-        path,
-        given.get("xml"),
-        given.get("labels"),
-        identifiers=given.get("identifiers", ()),
-        text=given.get("text", ()),
-        nominal=given.get("nominal", ()),
-        encoding=given.get("encoding"),
-    )
-    for name, reason in data.left_out.items():
-        click.echo(f"Left out {name!r}: {reason}.", err=True)
+    data = load_dataset(path, **reading_arguments(given))
+    for reason in dict.fromkeys(data.left_out.values()):
+        names = [name or "(no name)" for name, own in data.left_out.items() if own == reason]
+        click.echo(f"Left out of the features: {listed(names, MOST_NAMES)} ({reason}).", err=True)
     return data

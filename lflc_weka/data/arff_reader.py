@@ -7,94 +7,83 @@ from functools import partial
 from math import nan
 from operator import call
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data import dates
-from lflc_weka.data.arff_syntax import QUOTED, split_values, without_comment
-from lflc_weka.data.table import BLOCK_CELLS, BLOCK_ROWS, MAX_COLUMNS, Attribute, Block, Table, check_names
-from lflc_weka.data.text import numbered_lines, require_utf8
+from lflc_weka.data import dates, limits
+from lflc_weka.data.arff_header import ArffHeader, read_header
+from lflc_weka.data.arff_syntax import has_more_values, split_values, without_comment
+from lflc_weka.data.choices import Choices
+from lflc_weka.data.hierarchy import expand_hierarchy
+from lflc_weka.data.table import Block, Table
+from lflc_weka.data.text import Lines, Source
 from lflc_weka.errors import excerpt, file_error
+from lflc_weka.numerics.matrices import Array, Matrix
 
-_DECLARATION = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+KEEL_MISSING = "<null>"
+LONG_ROW = 100_000
+
 _WEIGHT = re.compile(r"[,\s}]\{\s*([-+.\deE]+)\s*\}$")
 
-Lines = Iterator[tuple[int, str]]
+
+class _Row(NamedTuple):
+    columns: list[int] | None
+    """None for a dense row."""
+    values: list[float]
 
 
-def read_arff(path: Path, *, any_size: bool = False) -> Table:
-    lines = _content(path, numbered_lines(path, any_size=any_size))
-    relation, attributes, date_formats = _read_header(path, lines)
-    return Table(path, relation, attributes, _RowReader(path, attributes, date_formats).blocks(lines))
+def read_arff(path: Path) -> Table:
+    """The table of a UTF-8 file."""
+    return arff_table(Source(path), Choices())
 
 
-def _content(path: Path, lines: Lines) -> Lines:
-    for number, line in lines:
-        if text := without_comment(line):
-            require_utf8(path, number, text)
+def arff_table(source: Source, choices: Choices) -> Table:
+    lines = _content(source)
+    header = read_header(source.path, lines)
+    blocks = _RowReader(source.path, header).blocks(lines)
+    table = Table(source.path, header.relation, header.attributes, blocks, header.outputs, header.unused())
+    return expand_hierarchy(table, *header.hierarchy) if header.hierarchy else table
+
+
+def _content(source: Source) -> Lines:
+    for number, line in source.lines():
+        text = without_comment(line)
+        if text:
+            source.require_text(number, text)
             yield number, text
 
 
-def _read_header(path: Path, lines: Lines) -> tuple[str, list[Attribute], dict[int, str]]:
-    relation, attributes, numbers, date_formats = "", list[Attribute](), [], {}
-    for number, text in lines:
-        keyword = text.split(maxsplit=1)[0].lower()
-        try:
-            if keyword == "@relation":
-                relation = _unquote(text[len(keyword) :].strip())
-            elif declaration := _DECLARATION.fullmatch(text):
-                attribute, date_formats[len(attributes)] = _attribute(_unquote(declaration[1]), declaration[2])
-                attributes.append(attribute)
-                numbers.append(number)
-            elif text.lower() != "@data" or not attributes:
-                raise ValueError(f"expected @relation, @attribute or @data, in that order, but found {excerpt(text)}")
-        except ValueError as error:
-            raise file_error(path, number, str(error)) from None
-        if keyword == "@data" or len(attributes) > MAX_COLUMNS:
-            check_names(path, [attribute.name for attribute in attributes], numbers)
-            return relation, attributes, date_formats
-    raise file_error(path, None, "has no @data line, so no rows" if attributes else "is empty")
-
-
-def _unquote(text: str) -> str:
-    return (split_values(text)[0] or "") if re.fullmatch(QUOTED, text) else text
-
-
-def _attribute(name: str, declared: str) -> tuple[Attribute, str]:
-    if declared.startswith("{") and declared.endswith("}"):
-        values = tuple("?" if value is None else value for value in split_values(declared[1:-1].strip(", \t")))
-        if not values or len(set(values)) < len(values):
-            raise ValueError(f"the values of {excerpt(name)} must be one or more, all different")
-        return Attribute(name, "nominal", values), ""
-    kind = re.split(r"[^a-z]", declared.lower(), maxsplit=1)[0]
-    if kind in ("numeric", "real", "integer"):
-        return Attribute(name), ""
-    if kind == "string":
-        return Attribute(name, "string"), ""
-    if kind == "date":
-        return Attribute(name, "date"), dates.strptime_format(_unquote(declared[len(kind) :].strip()))
-    raise ValueError(
-        f"{excerpt(name)} has the type {excerpt(declared)}, not numeric, string, date or {{a,list}}; "
-        "a name with spaces needs quotes"
-    )
+def _split_weight(text: str) -> tuple[str, float]:
+    """A row without its instance weight, and that weight."""
+    brace = text.rfind("{") if text[-1] == "}" else -1
+    weight = _WEIGHT.match(text, brace - 1) if brace > 0 else None
+    if weight is None:
+        return text, 1.0
+    return text[:brace].rstrip(", \t") or "?", float(weight[1])
 
 
 class _RowReader:
     """Plain rows are converted straight from a split; any other, or one that fails there, is tokenised in full."""
 
-    def __init__(self, path: Path, attributes: list[Attribute], date_formats: dict[int, str]) -> None:
-        self.path, self.attributes = path, attributes
+    def __init__(self, path: Path, header: ArffHeader) -> None:
+        self.path = path
+        self.header = header
+        self.attributes = header.attributes
+        self.width = len(header.attributes)
         self.strings = [""]
-        self.converters = [self._converter(a, date_formats[column]) for column, a in enumerate(attributes)]
-        self.may_split = not any(a.kind == "string" or {"?", ""} & set(a.values) for a in attributes)
+        self.converters = [self._converter(column) for column in range(self.width)]
+        self.may_split = not any(
+            attribute.kind == "string" or {"?", ""} & set(attribute.values) for attribute in self.attributes
+        )
 
-    def _converter(self, attribute: Attribute, date_format: str) -> Callable[[str], float]:
+    def _converter(self, column: int) -> Callable[[str], float]:
+        attribute = self.attributes[column]
         if attribute.kind == "nominal":
             return {value: float(index) for index, value in enumerate(attribute.values)}.__getitem__
         if attribute.kind == "date":
-            return partial(dates.milliseconds, pattern=date_format)
+            return partial(dates.milliseconds, pattern=self.header.date_formats[column])
         return self._keep_string if attribute.kind == "string" else float
 
     def _keep_string(self, text: str) -> float:
@@ -106,67 +95,75 @@ class _RowReader:
             yield block
 
     def _block(self, lines: Lines) -> Block | None:
-        self.strings = [""]
-        values, columns, numbers, weights = array("d"), list[Sequence[int] | None](), [], []
-        for number, text in lines:
+        self.strings = [""]  # A sparse row leaves out the value 0, so that must be the empty string.
+        values = array("d")
+        columns = []
+        numbers = []
+        weights = []
+        for number, line in lines:
             try:
-                weight = 1.0
-                if text[-1] == "}" and (brace := text.rfind("{")) > 0 and (found := _WEIGHT.match(text, brace - 1)):
-                    text, weight = text[:brace].rstrip(", \t"), float(found[1])
-                row_columns, row = self._split_row(text) or self._tokenised_row(text)
+                text, weight = _split_weight(line)
+                row = self._row(text)
             except ValueError as error:
                 raise file_error(self.path, number, str(error)) from None
-            values.fromlist(row)
-            columns.append(row_columns)
+            values.fromlist(row.values)
+            columns.append(row.columns)
             numbers.append(number)
             weights.append(weight)
-            if len(numbers) == BLOCK_ROWS or len(values) >= BLOCK_CELLS:
+            if len(numbers) == limits.BLOCK_ROWS or len(values) >= limits.BLOCK_CELLS:
                 break
         if not numbers:
             return None
         return Block(self._matrix(np.frombuffer(values), columns), self.strings, np.array(numbers), np.array(weights))
 
-    def _matrix(self, values: Any, columns: list[Sequence[int] | None]) -> Any:
-        shape = len(columns), len(self.attributes)
+    def _matrix(self, values: Array, columns: list[list[int] | None]) -> Matrix:
+        shape = (len(columns), self.width)
         if all(row is None for row in columns):
             return values.reshape(shape)
-        indices, starts = list[int](), [0]
+        indices: list[int] = []
+        starts = [0]
         for row in columns:
-            indices.extend(range(shape[1]) if row is None else row)
+            indices.extend(range(self.width) if row is None else row)
             starts.append(len(indices))
         matrix = sparse.csr_matrix((values, np.array(indices, dtype=np.int32), starts), shape=shape)
         matrix.sort_indices()
         matrix.eliminate_zeros()
         return matrix
 
-    def _split_row(self, text: str) -> tuple[list[int] | None, list[float]] | None:
+    def _row(self, text: str) -> _Row:
+        # A sparse row has two tokens for each value, and each of its braces may stand alone.
+        if len(text) > LONG_ROW and has_more_values(text.rstrip(", \t"), 2 * self.width + 2):
+            raise ValueError(f"the row has more values than the {self.width} attributes that the header declares")
+        return self._split_row(text) or self._tokenised_row(text)
+
+    def _split_row(self, text: str) -> _Row | None:
         if not self.may_split or "_" in text or "'" in text or '"' in text:
             return None
         try:
             if text[0] != "{":
-                tokens = text.split(",")
-                if len(tokens) == len(self.converters):
-                    return None, list(map(call, self.converters, tokens))
+                tokens = text.split(",", self.width)
+                if len(tokens) == self.width:
+                    return _Row(None, list(map(call, self.converters, tokens)))
             elif text[-1] == "}":
                 tokens = text[1:-1].replace(",", " ").split()
                 columns = self._sparse_columns(tokens)
-                return columns, list(map(call, map(self.converters.__getitem__, columns), tokens[1::2]))
+                converters = map(self.converters.__getitem__, columns)
+                return _Row(columns, list(map(call, converters, tokens[1::2])))
         except (ValueError, KeyError):
             pass
         return None
 
-    def _tokenised_row(self, text: str) -> tuple[list[int] | None, list[float]]:
-        width = len(self.attributes)
+    def _tokenised_row(self, text: str) -> _Row:
         if text[0] != "{":
             tokens = split_values(text.rstrip(", \t"))
-            if len(tokens) != width:
-                raise ValueError(f"the row has {len(tokens)} values, but the header declares {width} attributes")
-            return None, list(map(self._convert, range(width), tokens))
+            if len(tokens) != self.width:
+                raise ValueError(f"the row has {len(tokens)} values, but the header declares {self.width} attributes")
+            return _Row(None, list(map(self._convert, range(self.width), tokens)))
         if text[-1] != "}":
             raise ValueError("the sparse row has no closing brace")
         tokens = split_values(text[1:-1].strip(", \t"))
         columns = self._sparse_columns(tokens)
-        return columns, list(map(self._convert, columns, tokens[1::2]))
+        return _Row(columns, list(map(self._convert, columns, tokens[1::2])))
 
     def _sparse_columns(self, tokens: Sequence[Any]) -> list[int]:
         try:
@@ -177,12 +174,12 @@ class _RowReader:
             raise ValueError("a sparse row must hold pairs of an attribute's index and its value")
         if len(set(columns)) < len(columns):
             raise ValueError("the sparse row gives one attribute index twice")
-        if columns and (min(columns) < 0 or max(columns) >= len(self.attributes)):
-            raise ValueError(f"the sparse row has an index outside 0 to {len(self.attributes) - 1}")
+        if columns and (min(columns) < 0 or max(columns) >= self.width):
+            raise ValueError(f"the sparse row has an index outside 0 to {self.width - 1}")
         return columns
 
     def _convert(self, column: int, token: str | None) -> float:
-        if token is None:
+        if token is None or (token == KEEL_MISSING and self.header.outputs):
             return nan
         attribute = self.attributes[column]
         try:

@@ -1,12 +1,14 @@
 """ARFF's quoting rules: liac-arff's tokeniser behind a step that tidies what Weka also accepts."""
 
 import re
+from itertools import islice
 
 import arff
 
 QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 
-_COMMENT = re.compile(rf"((?<![^\s,{{]){QUOTED})|%.*")
+_BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|(?<![^\s,{{]){QUOTED}|['"])*+""")
+_TOKEN = re.compile(rf"{QUOTED}|[^\s,]++|,\s*+(?=,)")
 _SEPARATOR = re.compile(rf"({QUOTED})|\s*+,\s*+|\s++")
 _ESCAPE = re.compile(r"\\([0-7]{1,3}|u[0-9a-f]{4}|[\\'\"tnrbf%])|\\(.)")
 _NEEDS_QUOTES = re.compile(r"""[\s'"\\%,{}\x00-\x1f]|^\??$""")
@@ -14,7 +16,13 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\
 
 
 def without_comment(line: str) -> str:
-    return (_COMMENT.sub(lambda match: match[1] or "", line) if "%" in line else line).strip()
+    kept = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (kept[0] if kept else line).strip()
+
+
+def has_more_values(text: str, count: int) -> bool:
+    """Whether a text holds more than ``count`` values. It looks no further, so a huge row is refused at once."""
+    return next(islice(_TOKEN.finditer(text), count, None), None) is not None
 
 
 def split_values(text: str) -> list[str | None]:

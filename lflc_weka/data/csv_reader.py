@@ -1,118 +1,167 @@
-"""Read a CSV or TSV file with a header: one pass to learn the columns' types, and one to convert them."""
+"""Read CSV and TSV files, as spreadsheets, R, pandas and Weka write them."""
 
 import csv
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from functools import partial
-from itertools import islice
-from math import nan
-from pathlib import Path
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
-import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-from lflc_weka.data.csv_cells import MISSING, ColumnSurvey, check_decimal_mark, converter
-from lflc_weka.data.table import BLOCK_CELLS, BLOCK_ROWS, Attribute, Block, Table, check_names
-from lflc_weka.data.text import folded, numbered_lines, require_utf8
-from lflc_weka.errors import excerpt, file_error
+from lflc_weka.data import limits
+from lflc_weka.data.choices import Choices
+from lflc_weka.data.grid import PREVIEW_ROWS, Batcher, Header, Row, find_header
+from lflc_weka.data.sheet import TEXT, Batch, Sheet, sheet_table
+from lflc_weka.data.table import Table
+from lflc_weka.data.text import Lines, Source
+from lflc_weka.errors import file_error
 
 DELIMITERS = ",;\t|"
-PREVIEW_ROWS = 30
+PREVIEW_LINES = 200
+BATCH_CHARACTERS = 2**22
 
-Row = tuple[int, list[str]]
+_SINGLE_QUOTED = re.compile(r"(?:^|[,;\t])'(?:[^'\\\n]|\\.)*+'(?:[,;\t]|\r?$)", re.MULTILINE)
+_DOUBLE_QUOTED = re.compile(r'(?:^|[,;\t|]) *"', re.MULTILINE)
+_WEKA_ESCAPE = re.compile(r"\\(.)")
+_CONTROL_CHARACTERS = {"n": "\n", "r": "\r", "t": "\t"}
 
-
-def read_csv(
-    path: Path,
-    *,
-    identifiers: Collection[str] = (),
-    expected: Sequence[Attribute] | None = None,
-    any_size: bool = False,
-) -> Table:
-    """``expected`` holds the training data's columns, whose types then need no guessing."""
-    delimiter, header_line, names = _layout(path, any_size)
-    body = partial(_body, path, delimiter, header_line, len(names), any_size)
-    surveys = [ColumnSurvey(name) for name in names]
-    for lines, columns in body():
-        for survey, cells in zip(surveys, columns):
-            survey.add(cells, lines)
-    kept = [column for column, survey in enumerate(surveys) if survey.name or survey.counts]
-    check_names(path, [names[column] for column in kept], [header_line] * len(kept))
-    refuse = partial(file_error, path)
-    named = {folded(name) for name in identifiers}
-    known = None if expected is None else {folded(attribute.name): attribute for attribute in expected}
-    attributes = []
-    for survey in (surveys[column] for column in kept):
-        key = folded(survey.name)
-        if key in named or (known is not None and (key not in known or known[key].kind in ("nominal", "string"))):
-            attributes.append(Attribute(survey.name, "string"))
-        else:
-            attributes.append(survey.attribute(refuse))
-    check_decimal_mark([surveys[c] for c, a in zip(kept, attributes) if a.kind == "numeric"], delimiter, refuse)
-    blocks = (_convert(path, attributes, lines, [columns[c] for c in kept]) for lines, columns in body())
-    return Table(path, "", attributes, blocks)
+NumberedLine = tuple[int, str]
 
 
-def _rows(path: Path, delimiter: str, any_size: bool, strict: bool = True) -> Iterator[Row]:
-    def lines() -> Iterator[str]:
-        for number, line in numbered_lines(path, any_size=any_size):
-            require_utf8(path, number, line)
-            yield line
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    try:
-        for row in reader:
-            if any(cells := list(map(str.strip, row))):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        if strict:
-            raise file_error(path, reader.line_num, f"cannot be read as CSV: {error}") from None
+class _Dialect(NamedTuple):
+    delimiter: str
+    is_wekas: bool
+    """Weka quotes with apostrophes, and escapes with backslashes."""
 
 
-def _layout(path: Path, any_size: bool) -> tuple[str, int, list[str]]:
-    """Find the delimiter and the header, which is the first row about as full as the table below it."""
+def csv_table(source: Source, choices: Choices) -> Table:
+    # The csv module's own limit on a cell is 131,072 characters, which a document can pass.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
+    lines = _checked_lines(source)
+    preview = _take_characters(islice(lines, PREVIEW_LINES), limits.MAX_LINE_LENGTH)
+    dialect, header = _layout(source, preview, choices)
+    header.announce(source.path)
+    body = dropwhile(lambda line: line[0] <= header.line, chain(preview, lines))
+    batches = _batches(source, body, dialect, len(header.names))
+    usual_mark = "," if dialect.delimiter == ";" else "."
+    return sheet_table(Sheet(source.path, header.names, batches, "line", header.line, usual_mark), choices)
+
+
+def _checked_lines(source: Source) -> Lines:
+    for number, line in source.lines():
+        source.require_text(number, line)
+        if len(line) > limits.MAX_COLUMNS:
+            limits.check_columns(source.path, number, max(map(line.count, DELIMITERS)))
+        yield number, line
+
+
+def _take_characters(lines: Lines, count: int) -> list[NumberedLine]:
+    """The next lines, until they have ``count`` characters."""
+    taken = []
+    for numbered in lines:
+        taken.append(numbered)
+        count -= len(numbered[1])
+        if count <= 0:
+            break
+    return taken
+
+
+def _layout(source: Source, preview: list[NumberedLine], choices: Choices) -> tuple[_Dialect, Header]:
+    """The delimiter is the one under which a header best explains the rows."""
+    head = source.head_text
+    is_wekas = bool(_SINGLE_QUOTED.search(head)) and not _DOUBLE_QUOTED.search(head)
     candidates = []
     for delimiter in DELIMITERS:
-        preview = list(islice(_rows(path, delimiter, any_size, strict=False), PREVIEW_ROWS))
-        if not preview:
-            continue
-        width = Counter(len(cells) for _, cells in reversed(preview)).most_common(1)[0][0]
-        fullest = max(sum(map(bool, cells)) for _, cells in preview if len(cells) == width)
-        for line, cells in preview:
-            if (filled := sum(map(bool, cells))) > max(fullest / 2, 1):
-                agreeing = sum(len(other) == len(cells) for _, other in preview)
-                candidates.append((agreeing, filled, delimiter, line, cells))
-                break
+        dialect = _Dialect(delimiter, is_wekas)
+        rows = islice(_RowParser(source, preview, dialect, strict=False), PREVIEW_ROWS)
+        header = find_header(list(rows), choices.expected_names())
+        if header is not None:
+            candidates.append((dialect, header))
     if not candidates:
-        raise file_error(path, None, "is empty, or has no header with names between commas, semicolons or tabs")
-    _, _, delimiter, line, names = max(candidates, key=lambda candidate: candidate[:2])
-    if len(set(names)) < len(names) and sum(name[:1].isdigit() for name in names) > len(names) / 2:
-        raise file_error(path, line, "the first row holds numbers; a header row with the columns' names is needed")
-    return delimiter, line, names
+        raise file_error(source.path, None, "is empty, or has no header with names between commas, semicolons or tabs")
+    return max(candidates, key=lambda candidate: candidate[1].fit)
 
 
-def _body(
-    path: Path, delimiter: str, header_line: int, width: int, any_size: bool
-) -> Iterator[tuple[list[int], list[tuple[str, ...]]]]:
-    rows = (row for row in _rows(path, delimiter, any_size) if row[0] > header_line)
-    while block := list(islice(rows, max(1, min(BLOCK_ROWS, BLOCK_CELLS // width)))):
-        for line, cells in block:
-            if len(cells) < width or any(cells[width:]):
-                raise file_error(path, line, f"the row has {len(cells)} values, but the header names {width} columns")
-        yield [line for line, _ in block], list(zip(*(cells[:width] for _, cells in block)))
-
-
-def _convert(path: Path, attributes: list[Attribute], lines: list[int], columns: list[tuple[str, ...]]) -> Block:
-    values, strings = np.empty((len(lines), len(attributes))), list[str]()
-    for column, (attribute, cells) in enumerate(zip(attributes, columns)):
-        if attribute.kind == "string":
-            values[:, column] = np.arange(len(strings), len(strings) + len(cells))
-            strings += cells
+def _batches(source: Source, lines: Lines, dialect: _Dialect, width: int) -> Iterator[Batch]:
+    """Arrow parses lines that are one full row each. The csv module takes the others, and knows the line of a fault."""
+    batcher = Batcher(source.path, width)
+    while taken := _take_characters(lines, BATCH_CHARACTERS):
+        columns = _regular_columns([line for _, line in taken], dialect, width)
+        if columns is not None:
+            yield batcher.of_columns(columns, [number for number, _ in taken])
             continue
-        convert, numbers = converter(attribute), list[float]()
+        rows = _RowParser(source, chain(taken, lines), dialect, strict=True)
+        batch = batcher.of_rows(rows.through(taken[-1][0]))
+        if len(batch.lines):
+            yield batch
+
+
+def _regular_columns(lines: list[str], dialect: _Dialect, width: int) -> list[pa.Array] | None:
+    text = "".join(lines)
+    is_regular = (
+        not (dialect.is_wekas and "'" in text)
+        and not ('"' in text and re.search(f'(?:^|[\n{dialect.delimiter}]) +"', text))
+        and not lines[-1].count('"') % 2
+        and all(line.strip(f'{dialect.delimiter}" \t\r\n') for line in lines)
+    )
+    if not is_regular:
+        return None
+    content = text.encode()
+    names = [str(column) for column in range(width)]
+    with suppress(pa.ArrowInvalid):
+        parsed = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            pyarrow.csv.ParseOptions(delimiter=dialect.delimiter),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        )
+        if parsed.num_rows == len(lines):
+            columns = [column.combine_chunks() for column in parsed.columns]
+            may_be_padded = not text.isascii() or " " in text or (dialect.delimiter != "\t" and "\t" in text)
+            return list(map(pc.utf8_trim_whitespace, columns)) if may_be_padded else columns
+    return None
+
+
+class _RowParser:
+    """The csv module's rows, each with the line on which it ends."""
+
+    def __init__(self, source: Source, lines: Iterable[NumberedLine], dialect: _Dialect, strict: bool) -> None:
+        self.path = source.path
+        self.dialect = dialect
+        self.strict = strict
+        self.line = 0
+        self.reader = csv.reader(
+            self._texts(lines),
+            delimiter=dialect.delimiter,
+            quotechar="'" if dialect.is_wekas else '"',
+            escapechar="\\" if dialect.is_wekas else None,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def _texts(self, lines: Iterable[NumberedLine]) -> Iterator[str]:
+        for self.line, text in lines:
+            if self.dialect.is_wekas:
+                text = _WEKA_ESCAPE.sub(lambda escape: _CONTROL_CHARACTERS.get(escape[1], escape[0]), text)
+            yield text
+
+    def __iter__(self) -> Iterator[Row]:
+        last_complete = 0
         try:
-            numbers.extend(nan if cell in MISSING else convert(cell) for cell in cells)
-        except ValueError:
-            message = f"{excerpt(cells[len(numbers)])} in {excerpt(attribute.name)} is not a valid {attribute.kind}"
-            raise file_error(path, lines[len(numbers)], message) from None
-        values[:, column] = numbers
-    return Block(values, strings, np.array(lines), np.ones(len(lines)))
+            for cells in self.reader:
+                last_complete = self.line
+                yield Row(self.line, list(map(str.strip, cells)))
+        except csv.Error as error:
+            if self.strict:
+                message = f"cannot be read as CSV ({error}); a quote may be out of place"
+                raise file_error(self.path, last_complete + 1 if last_complete else self.line, message) from None
+
+    def through(self, last_line: int) -> Iterator[Row]:
+        """The rows up to the one that holds the given line."""
+        for row in self:
+            yield row
+            if row.line >= last_line:
+                return

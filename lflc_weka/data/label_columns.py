@@ -1,79 +1,115 @@
-"""Which columns are the labels: MULAN's XML, MEKA's ``-C``, a count, or names."""
+"""Which columns are the labels: names, a count, the format's own marks, MULAN's XML, or MEKA's ``-C``."""
 
 import re
-from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from lflc_weka.data.choices import LabelChoice, parse_labels
+from lflc_weka.data.names import NameIndex
 from lflc_weka.data.table import Table
-from lflc_weka.data.text import folded, plain_name
-from lflc_weka.errors import excerpt, file_error, suggestion
+from lflc_weka.data.text import plain_name
+from lflc_weka.errors import LflcError, file_error
 
 MAX_XML_BYTES = 64 * 2**20
 MAX_XML_DEPTH = 200
 
-LabelChoice = int | str | Sequence[str] | None
+# Weka's filters append their names to the relation, with no space before them.
+_MEKA_COUNT = re.compile(r"(?:^|[\s:])-[Cc]\s+(-?\d{1,9})(?![\d.])")
+_MOVES_FIRST_COLUMNS = re.compile(r"\.Reorder-R(?!first|1\b)")
+_WAYS = "give --xml FILE, --labels N (the first N, or -N for the last N) or --labels NAME,NAME"
 
 
-class NameIndex:
-    """Finds a column by its exact name or, where that is unambiguous, in any letter case."""
-
-    def __init__(self, table: Table) -> None:
-        self.exact = {attribute.name: column for column, attribute in enumerate(table.attributes)}
-        self.loose: dict[str, int | None] = {}
-        for name, column in self.exact.items():
-            key = folded(name)
-            self.loose[key] = None if key in self.loose else column
-
-    def find(self, name: str) -> int | None:
-        return self.exact.get(name, self.loose.get(folded(name)))
-
-    def require(self, name: str, path: Path, role: str) -> int:
-        if (column := self.find(name)) is None:
-            raise file_error(path, None, f"has no column {excerpt(name)}, {role}{suggestion(name, self.exact)}")
-        return column
+def label_columns(table: Table, xml: Path | None, labels: LabelChoice, required: bool = True) -> list[int]:
+    """The label columns in file order: as ``labels`` says, or else ``xml``, or else the file and its folder."""
+    choice = parse_labels(labels)
+    if isinstance(choice, int):
+        return _counted(table, choice)
+    if choice is not None:
+        columns = _named(table, choice, "which was named as a label")
+    elif xml is None and table.labels:
+        columns = _named(table, list(table.labels), "which the file declares as a label")
+    elif xml_file := xml or xml_beside(table.path):
+        columns = _named(table, read_label_names(xml_file), f"which {xml_file} names as a label")
+    else:
+        columns = _from_relation_or_folder(table)
+    if required and not columns:
+        beside = f"{plain_name(table.path).stem}.xml"
+        raise table.error(None, f"nothing says which columns are the labels. Put {beside} beside it, or {_WAYS}")
+    return columns
 
 
 def xml_beside(path: Path) -> Path | None:
+    """NAME.xml, for a file called NAME, NAME-train or NAME-test."""
     stem = plain_name(path).stem
     for name in (stem, re.sub(r"[-_](train|test)$", "", stem, flags=re.IGNORECASE)):
         for suffix in (".xml", ".XML"):
-            if (candidate := path.with_name(name + suffix)).is_file():
+            candidate = path.parent / (name + suffix)
+            if candidate.is_file():
                 return candidate
     return None
 
 
-def label_columns(table: Table, xml: Path | None, labels: LabelChoice, required: bool = True) -> list[int]:
-    """The label columns in file order. ``labels`` beats an XML file, which beats the relation's ``-C``."""
-    if isinstance(labels, str):
-        is_count = re.fullmatch(r"\s*[-+]?\d+\s*", labels)
-        labels = int(labels) if is_count else [name.strip() for name in labels.split(",")]
-    role = "which was named as a label"
-    if labels is None and (xml := xml or xml_beside(table.path)):
-        labels, role = read_label_names(xml), f"which {xml} names as a label"
-    if labels is None and (option := re.search(r"(?:^|[\s:])-[Cc]\s+(-?\d{1,9})(?!\S)", table.relation)):
-        labels = int(option[1])
-    if labels is None and not required:
-        return []
-    if labels is None:
-        raise file_error(
-            table.path,
-            None,
-            f"nothing says which columns are the labels. Put {plain_name(table.path).stem}.xml beside it, "
-            "or give --xml FILE, --labels N (the first N, or -N for the last N) or --labels NAME,NAME",
-        )
+def _counted(table: Table, count: int) -> list[int]:
     width = len(table.attributes)
-    if not isinstance(labels, Sequence):
-        if not 0 < abs(labels) < width:
-            raise file_error(table.path, None, f"has {width} columns, so {abs(labels)} of them cannot be the labels")
-        return list(range(labels) if labels > 0 else range(width + labels, width))
+    if not 0 < abs(count) < width:
+        raise table.error(None, f"has {width} columns, so {abs(count)} of them cannot be the labels")
+    return list(range(count) if count > 0 else range(width + count, width))
+
+
+def _named(table: Table, names: list[str], role: str) -> list[int]:
     index = NameIndex(table)
-    return sorted({index.require(name, table.path, role) for name in labels})
+    return sorted({index.require(name, role) for name in names})
+
+
+def _from_relation_or_folder(table: Table) -> list[int]:
+    """A renamed file has lost its XML file, and its ``-C`` may be stale, so each is checked against the other."""
+    option = _MEKA_COUNT.search(table.relation)
+    by_relation = _counted(table, int(option[1])) if option else []
+    rivals = {file: columns for file, columns in _fitting_xml_files(table).items() if columns - set(by_relation)}
+    stem = plain_name(table.path).stem.lower()
+    namesakes = [file for file in rivals if file.stem.lower() in stem]
+    if namesakes:
+        return sorted(rivals[max(namesakes, key=lambda file: len(file.stem))])
+    if len(set(rivals.values())) + bool(option) > 1:
+        sources = [file.name for file in rivals] + (["the relation's -C"] if option else [])
+        raise table.error(None, f"{' and '.join(sources)} name different labels. To choose, {_WAYS}")
+    if rivals:
+        return sorted(next(iter(rivals.values())))
+    if option and int(option[1]) > 0 and _MOVES_FIRST_COLUMNS.search(table.relation, option.end()):
+        stale = f"a filter has reordered the columns since the relation said -C {option[1]}"
+        raise table.error(None, f"{stale}. To say which are the labels, {_WAYS}")
+    return by_relation
+
+
+def _fitting_xml_files(table: Table) -> dict[Path, frozenset[int]]:
+    """The label files in the table's folder whose labels are all columns of it."""
+    files = sorted(table.path.parent.glob("*.[xX][mM][lL]")) if table.path.is_file() else []
+    if not files:
+        return {}
+    index = NameIndex(table)
+    fitting = {}
+    for file in filter(_starts_as_label_file, files):
+        with suppress(LflcError):
+            columns = [index.find(name) for name in read_label_names(file)]
+            if None not in columns:
+                fitting[file] = frozenset(column for column in columns if column is not None)
+    return fitting
+
+
+def _starts_as_label_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with suppress(OSError), open(path, "rb") as stream:
+        return b"labels" in stream.read(4096).lower()
+    return False
 
 
 def read_label_names(path: Path) -> list[str]:
-    names, depth = [], 0
+    """The labels that one of MULAN's XML files lists, at any depth."""
+    names = []
+    depth = 0
     try:
         if path.stat().st_size > MAX_XML_BYTES:
             raise file_error(path, None, f"is larger than the limit of {MAX_XML_BYTES:,} bytes")

@@ -1,18 +1,26 @@
 """Write files whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from lflc_weka.errors import file_error
 
 PARTIAL_SUFFIX = ".partial"
+LOCK_ATTEMPTS = 50
+CROWDED = 100
+"""A folder with more files than this is searched for partial files once, and not at each writing."""
+
+_PARTIAL_NAME = re.compile(rf"\..+\.[0-9a-f]{{8}}\{PARTIAL_SUFFIX}")
 
 _unfinished: set[Path] = set()
+_crowded_folders: set[Path] = set()
 
 
 @contextmanager
@@ -22,13 +30,61 @@ def _staged(path: Path) -> Iterator[Path]:
     _unfinished.add(staging)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        yield staging
-        os.replace(staging, target)
+        with _writing_in(target.parent):
+            yield staging
+            if staging.is_dir() and target.is_dir():
+                target.rmdir()  # Windows does not replace even an empty folder.
+            os.replace(staging, target)
     except OSError as error:
         raise file_error(path, None, f"cannot be written: {error.strerror or error}") from error
     finally:
         _remove(staging)
         _unfinished.discard(staging)
+
+
+@contextmanager
+def _writing_in(folder: Path) -> Iterator[None]:
+    """Remove what killed commands left in the folder, and keep others from removing what is written meanwhile.
+
+    Each writer holds a shared lock on the folder, which the system drops when its process dies. So whoever gets the
+    exclusive lock knows that every partial file is abandoned.
+    """
+    try:
+        import fcntl
+
+        handle = os.open(folder, os.O_RDONLY)
+    except (ImportError, OSError):
+        handle = None
+    if handle is None:
+        yield
+        return
+    try:
+        with suppress(OSError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _remove_abandoned(folder)
+        # Another writer holds the exclusive lock for a moment at most, but another program may hold it for good.
+        for _ in range(LOCK_ATTEMPTS):
+            try:
+                fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.01)
+                continue
+            except OSError:
+                pass
+            break
+        yield
+    finally:
+        os.close(handle)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    if folder in _crowded_folders:
+        return
+    names = os.listdir(folder)
+    if len(names) > CROWDED:
+        _crowded_folders.add(folder)
+    for name in filter(_PARTIAL_NAME.fullmatch, names):
+        _remove(folder / name)
 
 
 @contextmanager

@@ -1,59 +1,175 @@
-"""A file's columns and rows as they stand, before any is called a label or a feature."""
+"""A file's columns and rows as they stand, before any is called a label or a feature. Every reader gives these."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
-from lflc_weka.errors import excerpt, file_error
-from lflc_weka.numerics.matrices import Array, Matrix
-from lflc_weka.state import FLAG, TEXT, choice, stored, tuple_of
+import numpy as np
+from scipy import sparse
 
-MAX_COLUMNS = 2_000_000
-MAX_ROWS = 10_000_000
-MAX_CELLS = 500_000_000
-BLOCK_ROWS = 4096
-BLOCK_CELLS = 2_000_000
-TRUTH = dict.fromkeys(["1", "+1", "1.0", "yes", "y", "true", "t"], 1.0)
-TRUTH |= dict.fromkeys(["0", "-1", "0.0", "-1.0", "no", "n", "false", "f"], 0.0)
-
+from lflc_weka.data.words import TRUTH  # noqa: F401
+from lflc_weka.errors import LflcError, file_error
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
+from lflc_weka.state import FLAG, TEXT, choice, expect, stored, tuple_of
 
 Kind = Literal["numeric", "nominal", "date", "text", "string"]
+
+INTEGER = "integer"
+"""The ``spelling`` of a string column that its file holds as whole numbers."""
 
 
 @stored("attribute", name=TEXT, kind=choice(*get_args(Kind)), values=tuple_of(TEXT), spelling=TEXT, sparse=FLAG)
 @dataclass(frozen=True)
 class Attribute:
+    """One column.
+
+    Parameters
+    ----------
+    name : str
+    kind : {"numeric", "nominal", "date", "text", "string"}
+        Readers give ``string`` for any column of texts. Loading then makes it a feature, ``nominal`` or ``text``,
+        or leaves it out.
+    values : tuple of str
+        The categories of a nominal column.
+    spelling : str
+        What the column showed of how its cells are written: a number's decimal mark, a date's order, or what
+        stands between tags. It settles the doubtful cells of later files.
+    sparse : bool
+        Whether a nominal feature is stored sparse, with zeros where its value is missing or new.
+
+    Examples
+    --------
+    >>> Attribute("soil", "nominal", ("clay", "loam", "sand")).width
+    3
+    """
+
     name: str
     kind: Kind = "numeric"
     values: tuple[str, ...] = ()
     spelling: str = ""
     sparse: bool = False
 
+    @property
+    def width(self) -> int:
+        """How many columns of X the feature fills."""
+        if self.kind == "text":
+            return 0
+        return len(self.values) if len(self.values) > 2 else 1
+
+    def check_state(self) -> None:
+        expect(self.kind == "nominal" or not self.values, "only a nominal attribute has values")
+        expect(not self.sparse or self.width > 1, "a sparse attribute has more than two values")
+
+
+class Coded(NamedTuple):
+    """A column as its distinct texts, with None for a missing value, and each row's place among them."""
+
+    texts: list[str | None]
+    places: Array
+
+    def per_row(self) -> list[str]:
+        """Each row's text, which is empty where it is missing."""
+        return [self.texts[place] or "" for place in self.places.tolist()]
+
 
 @dataclass
 class Block:
-    """Consecutive rows. A nominal value is its index, a string its index in ``strings``, a missing value NaN."""
+    """Consecutive rows of a table.
+
+    Parameters
+    ----------
+    values : array or CSR matrix of shape (rows, columns)
+        A nominal value is its index, a string its index in ``strings``, a date its milliseconds, and a missing
+        value NaN.
+    strings : list of str
+    lines, weights : arrays of shape (rows,)
+        Where each row stands in its file, and its instance weight.
+    blanks_before : array of shape (rows,), optional
+        How many blank rows of a spreadsheet come just before each row.
+    """
 
     values: Matrix
     strings: list[str]
     lines: Array
     weights: Array
+    blanks_before: Array | None = None
+
+    @cached_property
+    def _by_column(self) -> Matrix:
+        return self.values.tocsc() if sparse.issparse(self.values) else self.values
+
+    def coded(self, column: int, attribute: Attribute) -> Coded:
+        codes = to_dense(self._by_column[:, column]).ravel()
+        distinct, places = np.unique(codes, return_inverse=True)
+        return Coded([self.text_of(code, attribute) for code in distinct.tolist()], places)
+
+    def text_of(self, code: float, attribute: Attribute) -> str | None:
+        if code != code:
+            return None
+        if attribute.kind == "string":
+            return self.strings[int(code)]
+        if attribute.kind == "nominal":
+            return attribute.values[int(code)]
+        return repr(float(code) + 0.0).removesuffix(".0")
 
 
 @dataclass
 class Table:
+    """What a reader makes of a file.
+
+    Parameters
+    ----------
+    path : Path
+    relation : str
+        ARFF's name for the data, which may hold MEKA's ``-C``.
+    attributes : list of Attribute
+    blocks : iterable of Block
+        The rows. They may be read from the file as they are asked for, and so only once.
+    labels : tuple of str
+        The label columns, in a format that marks them.
+    unused : tuple of str
+        The columns that the format marks as neither features nor labels.
+    lists_labels : bool
+        Whether each row lists its labels, so that two files of one data set need not have the same ones.
+    given_train : int, optional
+        The number of training rows, in a file that has its own split.
+    unit : str
+        What the blocks' ``lines`` count, for messages: "line" or "row".
+    """
+
     path: Path
     relation: str
     attributes: list[Attribute]
-    blocks: Iterator[Block]
+    blocks: Iterable[Block]
+    labels: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    lists_labels: bool = False
+    given_train: int | None = None
+    unit: str = "line"
+
+    def coded(self, column: int) -> Coded:
+        """A column of all the blocks, which must have been kept."""
+        place_of: dict[str | None, int] = {}
+        places = []
+        for block in self.blocks:
+            part = block.coded(column, self.attributes[column])
+            renumbered = np.array([place_of.setdefault(text, len(place_of)) for text in part.texts])
+            places.append(renumbered[part.places])
+        return Coded(list(place_of), np.concatenate(places))
+
+    def lines(self) -> Array:
+        """The line of each row of all the blocks, which must have been kept."""
+        return np.concatenate([block.lines for block in self.blocks])
+
+    def names(self, columns: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self.attributes[column].name for column in columns)
+
+    def error(self, line: int | None, message: str) -> LflcError:
+        return place_error(self.path, self.unit, line, message)
 
 
-def check_names(path: Path, names: Sequence[str], lines: Sequence[int]) -> None:
-    if len(names) > MAX_COLUMNS:
-        raise file_error(path, lines[MAX_COLUMNS], f"more columns than the limit of {MAX_COLUMNS:,}")
-    seen = set()
-    for name, line in zip(names, lines):
-        if name in seen:
-            raise file_error(path, line, f"two columns are called {excerpt(name)}")
-        seen.add(name)
+def place_error(path: Path, unit: str, number: int | None, message: str) -> LflcError:
+    """An error at a line of a text file, or at a row of another file."""
+    return file_error(f"{path}, {unit} {number}" if number else path, None, message)

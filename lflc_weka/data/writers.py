@@ -12,7 +12,7 @@ from lflc_weka.data.arff_syntax import quote
 from lflc_weka.data.table import Attribute
 from lflc_weka.numerics.matrices import Matrix
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 Rows = Iterable[Sequence[Any]]
@@ -31,7 +31,13 @@ def write_arff_header(stream: IO[str], relation: str, attributes: Sequence[Attri
 
 
 def _arff_value(value: Any) -> str:
-    return quote(value) if isinstance(value, str) else "?" if _is_missing(value) else str(value)
+    if isinstance(value, str):
+        return quote(value)
+    return "?" if _is_missing(value) else str(value)
+
+
+def _arff_number(value: float) -> str:
+    return "?" if value != value else repr(value + 0.0).removesuffix(".0")
 
 
 def write_arff_rows(stream: IO[str], rows: Rows) -> None:
@@ -40,36 +46,46 @@ def write_arff_rows(stream: IO[str], rows: Rows) -> None:
 
 def write_arff_matrix(stream: IO[str], relation: str, attributes: Sequence[Attribute], table: Matrix) -> None:
     """Write numbers whose nominal values are named by their indices. Sparse rows stay sparse."""
-
-    def text(value: float) -> str:
-        return "?" if value != value else repr(value + 0.0).removesuffix(".0")
-
     write_arff_header(stream, relation, attributes)
     if not sparse.issparse(table):
-        stream.writelines(",".join(map(text, row.tolist())) + "\n" for row in table)
+        stream.writelines(",".join(map(_arff_number, row.tolist())) + "\n" for row in table)
         return
     table = table.sorted_indices()
     for start, end in pairwise(table.indptr):
         cells = zip(table.indices[start:end].tolist(), table.data[start:end].tolist())
-        stream.write("{" + ",".join(f"{column} {text(value)}" for column, value in cells) + "}\n")
+        stream.write("{" + ",".join(f"{column} {_arff_number(value)}" for column, value in cells) + "}\n")
 
 
 def _csv_value(value: Any) -> Any:
     if isinstance(value, str):
         # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-        return "'" + value if value.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(value) else value
+        is_formula = _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+        return "'" + value if is_formula else value
     return "" if _is_missing(value) else value
 
 
+class _LineFeeds:
+    """The csv module quotes a carriage return only if it ends rows with one, so that end is replaced here."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self.stream = stream
+
+    def write(self, row: str) -> None:
+        self.stream.write(row.removesuffix("\r\n") + "\n")
+
+
 def write_csv_rows(stream: IO[str], rows: Rows, delimiter: str = ",") -> None:
-    csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(map(_csv_value, row) for row in rows)
+    writer = csv.writer(_LineFeeds(stream), delimiter=delimiter, lineterminator="\r\n")
+    writer.writerows(map(_csv_value, row) for row in rows)
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Number the names that repeat, in any letter case."""
-    taken, result = set(), []
+    taken = set()
+    result = []
     for name in names:
-        candidate, number = name, 1
+        candidate = name
+        number = 1
         while candidate.casefold() in taken:
             number += 1
             candidate = f"{name}_{number}"

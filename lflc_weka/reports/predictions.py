@@ -1,56 +1,221 @@
-"""Predictions as CSV or ARFF, written a block at a time."""
+"""Predict a file's rows, and write the predictions as they come."""
 
-from collections.abc import Iterable, Sequence
-from typing import IO
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.table import Attribute
-from lflc_weka.data.writers import distinct_names, write_arff_header, write_arff_rows, write_csv_rows
-from lflc_weka.learners.base import MultiLabelLearner
-from lflc_weka.learners.thresholds import ranking
+from lflc_weka.data.choices import Choices, LabelChoice
+from lflc_weka.data.loading import FilePath, as_names
+from lflc_weka.data.output import atomic_file, protect_inputs
+from lflc_weka.data.row_files import ROW_FILES, ZERO_OR_ONE, Row, RowFile
+from lflc_weka.data.schema import Schema
+from lflc_weka.data.streaming import RowStream
+from lflc_weka.data.table import INTEGER, Attribute
+from lflc_weka.data.writers import distinct_names
+from lflc_weka.errors import LflcError, file_error
+from lflc_weka.model import Model
+from lflc_weka.prediction import Prediction
+from lflc_weka.rules import ranking
+
+TITLE = "predictions"
+
+_OWN_TITLE = re.compile(rf"{TITLE}(: -C -\d+)?")
+_RANKED_COLUMN = re.compile(r"(label|probability)_\d+")
 
 
-def write_predictions(
-    stream: IO[str],
-    form: str,
-    learner: MultiLabelLearner,
-    labels: Sequence[str],
-    parts: Iterable[Dataset],
-    probabilities: bool,
-    top: int | None,
+def predict_file(
+    model: Model | Any,
+    path: FilePath,
+    output: FilePath | None = None,
+    *,
+    probabilities: bool = False,
+    top_k: int | None = None,
+    identifiers: Sequence[str] = (),
+    xml: FilePath | None = None,
+    labels: LabelChoice = None,
+    text: Sequence[str] = (),
+    nominal: Sequence[str] = (),
+    encoding: str | None = None,
+    n_jobs: int | None = -1,
 ) -> int:
-    """Identifiers come first. Then 0/1 or a probability for each label, or the ``top`` labels with theirs."""
-    if top:
-        places = range(1, min(top, len(labels)) + 1)
-        columns = [
-            a
-            for i in places
-            for a in (Attribute(f"label_{i}", "nominal", tuple(labels)), Attribute(f"probability_{i}"))
-        ]
-    else:
-        columns = [Attribute(label) if probabilities else Attribute(label, "nominal", ("0", "1")) for label in labels]
-    count, delimiter = 0, "\t" if form == "tsv" else ","
-    for part in parts:
-        prediction = learner.predict_checked(part.X)
-        if top:
-            best, rows = ranking(prediction.scores)[:, :top], np.empty((len(part.lines), len(columns)), object)
-            rows[:, ::2] = np.array(labels, object)[best]
-            rows[:, 1::2] = np.take_along_axis(prediction.probabilities, best, axis=1)
-        else:
-            rows = prediction.probabilities if probabilities else prediction.labels
-        carried = distinct_names([*(column.name for column in columns), *(name or "id" for name in part.identifiers)])[
-            len(columns) :
-        ]
-        lines = ([*(texts[i] for texts in part.identifiers.values()), *row.tolist()] for i, row in enumerate(rows))
-        if form == "arff":
-            if not count:
-                relation = "predictions" if top or probabilities else f"predictions: -C -{len(labels)}"
-                write_arff_header(stream, relation, [*(Attribute(name, "string") for name in carried), *columns])
-            write_arff_rows(stream, lines)
-        else:
-            write_csv_rows(stream, [] if count else [[*carried, *(column.name for column in columns)]], delimiter)
-            write_csv_rows(stream, lines, delimiter)
-        count += len(rows)
+    """Write a row of predictions for each row of a file, as ``lflc predict`` does.
+
+    Parameters
+    ----------
+    model : Model, or a fitted estimator
+    path : path
+        The rows, in any format that ``load_dataset`` reads. ``-`` is standard input.
+    output : path, optional
+        A .csv, .tsv, .arff, .jsonl or .parquet file, which is new, empty, or holds earlier predictions.
+        By default CSV is printed.
+    probabilities : bool
+        Give each label's probability, and not 0 or 1, or the tags.
+    top_k : int, optional
+        Give this many of the best labels, and their probabilities.
+    identifiers : list of str
+        Further columns to carry through.
+    xml, labels, text, nominal, encoding
+        As in ``load_dataset``. Only a model that was fitted without names needs the first four.
+    n_jobs : int
+        Threads; -1 for every core.
+
+    Returns
+    -------
+    int
+        The number of rows written.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from lflc_weka import MLkNN, load_dataset
+    >>> model = MLkNN().fit(load_dataset("arff/digits.arff"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     predict_file(model, "arff/digits.arff", f"{folder}/best.jsonl", top_k=2)
+    1797
+    """
+    model = getattr(model, "model_", model)
+    if top_k is not None and (probabilities or top_k < 1):
+        raise LflcError("top_k must be at least 1, and gives its own probabilities")
+    output = None if output is None else Path(output)
+    writer = _writer_for(output, Path(path))
+    names = (as_names(identifiers), as_names(text), as_names(nominal))
+    choices = Choices(Path(xml) if xml else None, labels, *names, like=model.schema)
+    rows = RowStream(Path(path), choices, model.label_count, encoding)
+    _check_width(rows, model)
+    label_names = model.summary.label_names or rows.schema.labels
+    answers = _Answers(tuple(label_names), rows.schema.tag_column, probabilities, top_k)
+    columns = [*_carried_columns(rows.carried, answers.columns), *answers.columns]
+    if output is not None:
+        _protect_other_files(output, writer, rows.schema, answers.labels, [column.name for column in columns])
+    blocks = _predicted_rows(model, rows, answers, len(columns), n_jobs)
+    # A fault in the first rows is found before anything is printed.
+    first = next(blocks)
+    count = 0
+    with (
+        nullcontext(sys.stdout) if output is None else atomic_file(output, writer.is_binary) as stream,
+        closing(writer(stream, answers.title, columns)) as file,
+    ):
+        for block in chain([first], blocks):
+            file.write(block)
+            count += len(block)
     return count
+
+
+@dataclass(frozen=True)
+class _Answers:
+    """The columns that follow the identifiers: the best labels, the probabilities, the tags, or 0 and 1."""
+
+    labels: tuple[str, ...]
+    tag_column: Attribute | None
+    probabilities: bool
+    top_k: int | None
+
+    @property
+    def columns(self) -> list[Attribute]:
+        if self.top_k:
+            places = range(1, min(self.top_k, len(self.labels)) + 1)
+            return [column for place in places for column in self._ranked_columns(place)]
+        if self.probabilities:
+            return [Attribute(label) for label in self.labels]
+        if self.tag_column:
+            return [self.tag_column]
+        return [Attribute(label, "nominal", ZERO_OR_ONE) for label in self.labels]
+
+    def _ranked_columns(self, place: int) -> tuple[Attribute, Attribute]:
+        return Attribute(f"label_{place}", "nominal", self.labels), Attribute(f"probability_{place}")
+
+    @property
+    def title(self) -> str:
+        """ARFF's relation, in which MEKA finds the number of 0/1 labels."""
+        return TITLE if self.top_k or self.probabilities or self.tag_column else f"{TITLE}: -C -{len(self.labels)}"
+
+    def rows(self, prediction: Prediction) -> list[list[Any]]:
+        names = np.array(self.labels, object)
+        if self.top_k:
+            best = ranking(prediction.scores)[:, : self.top_k]
+            cells = np.empty((len(best), 2 * best.shape[1]), object)
+            cells[:, ::2] = names[best]
+            cells[:, 1::2] = np.take_along_axis(prediction.probabilities, best, axis=1)
+            return cells.tolist()
+        if self.probabilities:
+            return prediction.probabilities.tolist()
+        if self.tag_column:
+            return [[names[chosen].tolist()] for chosen in prediction.labels.astype(bool)]
+        return prediction.labels.tolist()
+
+
+def _writer_for(output: Path | None, source: Path) -> type[RowFile]:
+    if output is None:
+        return ROW_FILES[".csv"]
+    protect_inputs(output, [source])
+    if output.suffix.lower() not in ROW_FILES:
+        raise file_error(output, None, "must end in .csv, .tsv, .arff, .jsonl or .parquet")
+    return ROW_FILES[output.suffix.lower()]
+
+
+def _check_width(rows: RowStream, model: Model) -> None:
+    width = sum(feature.width for feature in rows.schema.features)
+    if width != model.feature_count:
+        message = f"has {width} feature columns, but the model, fitted without names, needs {model.feature_count}"
+        raise file_error(rows.path, None, message)
+
+
+def _carried_columns(carried: Sequence[Attribute], answers: Sequence[Attribute]) -> list[Attribute]:
+    """The identifiers, under names that no answer has."""
+    names = distinct_names([*(column.name for column in answers), *(column.name or "id" for column in carried)])
+    return [
+        Attribute(name, "string", spelling=INTEGER if column.spelling == INTEGER else "")
+        for name, column in zip(names[len(answers) :], carried)
+    ]
+
+
+def _predicted_rows(
+    model: Model, rows: RowStream, answers: _Answers, width: int, n_jobs: int | None
+) -> Iterator[list[Row]]:
+    """Blocks of output. A blank row of the file gets a blank row, so that the others stay beside their own."""
+    blank = [None] * width
+    for data, blanks_before in rows:
+        for block, prediction in model.predict_blocks(data, n_jobs):
+            written: list[Row] = []
+            for row, answer in enumerate(answers.rows(prediction), block.start):
+                written.extend([blank] * blanks_before[row])
+                written.append([*(texts[row] for texts in data.identifiers.values()), *answer])
+            yield written
+
+
+def _protect_other_files(
+    output: Path, writer: type[RowFile], schema: Schema, labels: Sequence[str], written: Sequence[str]
+) -> None:
+    if not output.is_file() or not output.stat().st_size:
+        return
+    title = writer.title_of(output)
+    if title is not None:
+        is_replaceable = bool(_OWN_TITLE.fullmatch(title))
+    else:
+        is_replaceable = _are_predictions(writer.names_of(output), schema, labels, written)
+    if not is_replaceable:
+        message = "does not hold earlier predictions of these labels, and will not be overwritten; move it first"
+        raise file_error(output, None, message)
+
+
+def _are_predictions(found: Sequence[str], schema: Schema, labels: Sequence[str], written: Sequence[str]) -> bool:
+    """Whether a file's columns are one form of answer, beside identifiers at most. A data file has features too."""
+    # CSV puts an apostrophe before a name that looks like a formula.
+    names = _bare(found)
+    if _bare(feature.name for feature in schema.features) <= names:
+        return False
+    ranked = {name for name in names if _RANKED_COLUMN.fullmatch(name)} if "probability_1" in names else set()
+    identifiers = _bare([*schema.identifiers, *written, "id"])
+    forms = (ranked, _bare(labels), _bare(schema.label_columns))
+    return any(form and form <= names and names - form <= identifiers for form in forms)
+
+
+def _bare(names: Iterable[str]) -> set[str]:
+    return {name.lstrip("'") for name in names}

@@ -1,0 +1,165 @@
+"""What each column that is not a label is for: a number, a category, free text, or nothing to learn from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lflc_weka.data import words
+from lflc_weka.data.choices import Choices
+from lflc_weka.data.names import NameIndex, folded
+from lflc_weka.data.table import Attribute, Coded, Table
+from lflc_weka.errors import excerpt
+from lflc_weka.numerics.matrices import Matrix
+
+MOST_DENSE_CATEGORIES = 100
+SAMPLE_SIZE = 1000
+
+NAMED = "named as an identifier"
+UNUSED = "listed as neither an input nor an output"
+IDENTIFIER = "an identifier, by its name or since nearly all its values differ"
+SPELLS_LABELS = "it spells out the labels"
+
+IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|unnamed: \d+|__index_level_\d+__)|.*[a-z](Id|ID)|")
+_WORD = re.compile(r"[^\s,;|]*[^\W\d_][^\s,;|]*")
+_UNSPACED_LETTER = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_FILLERS = frozenset(["and", "none"])
+
+
+class Roles(NamedTuple):
+    features: tuple[Attribute, ...]
+    left_out: dict[str, str]
+    """Why each of the other columns is not learned from."""
+
+
+def assign_roles(table: Table, labels: Sequence[int], names: Sequence[str], Y: Matrix, choices: Choices) -> Roles:
+    """Sort the columns of a table whose blocks were kept. ``labels`` are its label columns, and ``names`` Y's."""
+    chosen = _chosen_roles(table, labels, choices)
+    leak_finder = _LeakFinder(names, Y)
+    skipped = set(labels)
+    features = []
+    left_out = {}
+    for column, attribute in enumerate(table.attributes):
+        if column in skipped:
+            continue
+        role = chosen.get(column) or _inferred_role(table, column, leak_finder)
+        if role == "text":
+            features.append(Attribute(attribute.name, "text"))
+        elif role == "nominal":
+            features.append(_category(table, column))
+        elif role in ("numeric", "date"):
+            features.append(attribute)
+        else:
+            left_out[attribute.name] = role
+    if not features:
+        reasons = "".join(f"; {excerpt(name)} is left out ({why})" for name, why in list(left_out.items())[:3])
+        remedy = ". To learn from a column, name it with --text or --nominal" if left_out else ""
+        raise table.error(None, f"has no features{reasons}{remedy}")
+    return Roles(tuple(features), left_out)
+
+
+def _chosen_roles(table: Table, labels: Sequence[int], choices: Choices) -> dict[int, str]:
+    index = NameIndex(table)
+    chosen: dict[int, str] = {}
+    for names, role, description in (
+        (choices.identifiers, NAMED, "an identifier"),
+        (choices.text, "text", "text"),
+        (choices.nominal, "nominal", "nominal"),
+    ):
+        for name in names:
+            column = index.require(name, f"which was named as {description}")
+            if column in labels or chosen.setdefault(column, role) != role:
+                raise table.error(None, f"{excerpt(name)} was named as {description}, but has another role too")
+    return {index.exact[name]: UNUSED for name in table.unused} | chosen
+
+
+def _inferred_role(table: Table, column: int, leak_finder: "_LeakFinder") -> str:
+    """A feature's kind, or the reason for leaving the column out."""
+    attribute = table.attributes[column]
+    if attribute.kind != "string" and len(attribute.values) <= 2:
+        return attribute.kind
+    coded = table.coded(column)
+    if leak_finder.spells_labels(coded):
+        return SPELLS_LABELS
+    is_filled = np.array([text is not None and text not in words.MISSING_CATEGORY for text in coded.texts])
+    distinct = [text for text, filled in zip(coded.texts, is_filled) if text and filled]
+    variety = len(distinct) / max(1, int(is_filled[coded.places].sum()))
+    if _is_identifier_by_name(attribute.name, len(distinct), variety):
+        return IDENTIFIER
+    if _is_free_text(distinct, variety, is_declared=attribute.kind == "nominal"):
+        return "text"
+    if len(distinct) >= 10 and variety > 0.9:
+        return IDENTIFIER
+    return "nominal"
+
+
+def _is_identifier_by_name(name: str, distinct: int, variety: float) -> bool:
+    """Up to half of the rows may be copies. A ``customer_id`` that recurs more often is a category."""
+    if name.lower() in ("", "id"):
+        return True
+    if name.lower() == "index" or IDENTIFIER_NAME.fullmatch(name):
+        return variety == 1 or (distinct >= 10 and variety >= 0.5)
+    return False
+
+
+def _is_free_text(distinct: list[str], variety: float, is_declared: bool) -> bool:
+    """Phrases that mostly differ, or many different sentences."""
+    if not distinct:
+        return False
+    sample = distinct[:: max(1, len(distinct) // SAMPLE_SIZE)]
+    mean_words = np.mean([_word_count(text) for text in sample])
+    if variety > 0.5:
+        return bool(mean_words >= (1.5 if len(distinct) >= 10 else 4))
+    return bool(mean_words >= 4 and len(distinct) > 30 and not is_declared)
+
+
+def _word_count(text: str) -> float:
+    start = text[:200]
+    # Chinese, Japanese and Thai have no spaces, and about two letters to a word.
+    return max(len(_WORD.findall(start)), len(_UNSPACED_LETTER.findall(start)) / 2)
+
+
+def _category(table: Table, column: int) -> Attribute:
+    attribute = table.attributes[column]
+    if attribute.kind != "nominal":
+        texts = table.coded(column).texts
+        filled = [text for text in texts if text is not None and text.strip() not in words.MISSING_CATEGORY]
+        spelling_of = {folded(text): text for text in reversed(filled)}
+        values = tuple(spelling_of[key] for key in sorted(spelling_of))
+        if len(values) == 1 and folded(values[0]) in words.POSITIVE and "" in texts:
+            values = ("", *values)  # Ticks against blanks: here a blank is a value, and not a gap.
+        attribute = Attribute(attribute.name, "nominal", values)
+    return replace(attribute, sparse=True) if len(attribute.values) > MOST_DENSE_CATEGORIES else attribute
+
+
+class _LeakFinder:
+    """Finds a column that was made from the labels: its cells hold only the names of their row's labels."""
+
+    def __init__(self, names: Sequence[str], Y: Matrix) -> None:
+        self.names = names
+        self.Y = Y
+        self.rows = np.arange(0, Y.shape[0], max(1, Y.shape[0] // SAMPLE_SIZE))
+
+    def spells_labels(self, coded: Coded) -> bool:
+        places = coded.places[self.rows].tolist()
+        words_of = {place: _words_in(coded.texts[place] or "") - _FILLERS for place in set(places)}
+        rows = [(words_of[place], own) for place, own in zip(places, self._label_words) if words_of[place]]
+        variety = len({frozenset(found) for found, _ in rows})
+        spelled = sum(found <= own for found, own in rows)
+        return variety > 1 and spelled >= 0.9 * len(rows)
+
+    @cached_property
+    def _label_words(self) -> list[set[str]]:
+        """For each sampled row, the words in the names of its labels."""
+        found: list[set[str]] = [set() for _ in self.rows]
+        for row, label in zip(*(self.Y[self.rows] == 1).nonzero()):
+            found[row] |= _words_in(self.names[label])
+        return found
+
+
+def _words_in(text: str) -> set[str]:
+    return set(_LETTERS.findall(folded(text[:1000])))
