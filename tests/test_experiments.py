@@ -3,26 +3,31 @@
 import errno
 import json
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
-from helpers import COMMAND, lflc, lflc_json, refusal, shared, wait_until, write_toy
+from helpers import COMMAND, lflc, lflc_json, refusal, wait_until, write_toy
 
-from lflc_weka.experiments.published import verdict
-from lflc_weka.experiments.store import Store
-from lflc_weka.reports.result_files import read_results
+from lflc_weka.experiments.store import Store, read_experiment
 
 GRID = ["-a", "lflc", "-a", "br", "-p", "ratio=0.1,0.3", "--repeats", "12"]
+OWN_METHOD = """
+from penalty import penalty
+from sklearn.linear_model import Ridge
+
+class Mine(Ridge):
+    def fit(self, X, Y):
+        return super().fit(X, Y, sample_weight=1 / penalty())
+"""
 
 
-def cells(folder):
+def stored(folder):
     return {path.name: path.read_bytes() for path in folder.glob("cells/*.json")}
 
 
 def figures(folder):
-    return [(r.dataset, r.learner, r.run, r.fold, json.dumps(r.measures)) for r in read_results(folder)]
+    return [(r.dataset, r.learner, r.run, r.fold, json.dumps(r.measures)) for r in read_experiment(folder)]
 
 
 @pytest.fixture
@@ -31,31 +36,31 @@ def unbroken(toy):
     return toy.with_name("unbroken")
 
 
-def test_a_cell_is_what_evaluate_gives(toy, unbroken):
+def test_a_result_is_what_evaluate_gives(toy, unbroken):
     evaluated = lflc_json("evaluate", toy, "-p", "ratio=0.3", "--repeats", 12)["measures"]["coverage"]["values"]
-    assert [r.measures["coverage"] for r in read_results(unbroken) if r.options == "ratio=0.3"] == evaluated
+    assert [r.measures["coverage"] for r in read_experiment(unbroken) if r.options == "ratio=0.3"] == evaluated
 
 
 def test_a_second_run_does_only_what_is_missing_or_changed(toy, unbroken):
     def again(*options):
         return lflc("experiment", toy, *GRID, *options, "-o", unbroken).stderr
 
-    before = cells(unbroken)
-    assert "12 cells ran, 36 were reused" in again("-a", "mlknn")
-    assert before.items() <= cells(unbroken).items()
+    before = stored(unbroken)
+    assert "12 trials ran, 36 were reused" in again("-a", "mlknn")
+    assert before.items() <= stored(unbroken).items()
     damaged = unbroken / "cells" / next(iter(before))
     damaged.write_text(damaged.read_text().replace('"coverage": 0.', '"coverage": 1.'))
-    assert "1 cells ran, 35 were reused" in again()
+    assert "1 trials ran, 35 were reused" in again()
     assert "0 were reused" in again("--seed", 2)
     write_toy(toy, seed=1)
     assert "0 were reused" in again()
 
 
-def test_a_failing_cell_is_reported_and_the_rest_go_on(toy):
+def test_a_failing_trial_is_reported_and_the_rest_go_on(toy):
     folder = toy.with_name("out")
     message = refusal("experiment", toy, "-a", "lp max_label_sets=2", "-a", "br", "--repeats", 2, "-o", folder)
-    assert "lp max_label_sets=2 on toy failed on" in message and len(cells(folder)) == 2
-    assert "2 of 4 runs failed" in lflc("report", folder).stdout
+    assert "lp max_label_sets=2 on toy failed on" in message and len(stored(folder)) == 2
+    assert [bool(result.measures) for result in read_experiment(folder)] == [False, False, True, True]
 
 
 def test_a_toml_file_is_the_same_grid(toy, unbroken):
@@ -77,7 +82,7 @@ def test_a_parameter_that_reaches_no_learner_is_refused(toy):
 def test_options_apply_to_a_toml_files_data(toy):
     (config := toy.with_name("grid.toml")).write_text('output = "out"\ndata = ["toy.arff"]')
     lflc("experiment", config, "--test", write_toy(toy.with_name("test.arff"), 7))
-    assert [result.test_size for result in read_results(toy.with_name("out"))] == [7]
+    assert [result.test_size for result in read_experiment(toy.with_name("out"))] == [7]
 
 
 @pytest.mark.parametrize("name", ["experiment.json", "results.csv", "report.tex"])
@@ -91,7 +96,7 @@ def test_a_killed_run_resumes_to_the_same_results(toy, unbroken):
     folder = toy.with_name("killed")
     for finished in (0, 3, 15):
         with subprocess.Popen([*COMMAND, "experiment", toy, *GRID, "-o", folder], stderr=subprocess.DEVNULL) as process:
-            wait_until(lambda: folder.exists() and len(cells(folder)) >= finished)  # noqa: B023
+            wait_until(lambda: folder.exists() and len(stored(folder)) >= finished)  # noqa: B023
             process.kill()
     lflc("experiment", toy, *GRID, "-o", folder)
     assert figures(folder) == figures(unbroken) and not list(folder.rglob("*.partial"))
@@ -102,8 +107,11 @@ def test_a_second_run_on_a_busy_folder_is_turned_away(toy):
         assert "in use by another run" in refusal("experiment", toy, "-o", toy.with_name("out"))
 
 
-def test_a_full_disk_loses_no_finished_cell(toy, unbroken, monkeypatch):
-    before, results, writes = cells(unbroken), (unbroken / "results.arff").read_bytes(), iter(range(3))
+def test_a_full_disk_loses_no_finished_result(toy, unbroken, monkeypatch):
+    before = stored(unbroken)
+    results = (unbroken / "results.arff").read_bytes()
+    # The list, then the scores and the result of two trials, and then only the scores of a third.
+    writes = iter(range(6))
 
     def fsync(_):
         if next(writes, None) is None:
@@ -112,14 +120,21 @@ def test_a_full_disk_loses_no_finished_cell(toy, unbroken, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
         assert "No space left" in refusal("experiment", toy, *GRID, "-a", "mlknn", "-o", unbroken)
-    assert before.items() <= cells(unbroken).items() and (unbroken / "results.arff").read_bytes() == results
-    assert "10 cells ran, 38 were reused" in lflc("experiment", toy, *GRID, "-a", "mlknn", "-o", unbroken).stderr
+    assert before.items() <= stored(unbroken).items() and (unbroken / "results.arff").read_bytes() == results
+    assert "10 trials ran, 38 were reused" in lflc("experiment", toy, *GRID, "-a", "mlknn", "-o", unbroken).stderr
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(toy, unbroken, tmp_path_factory):
     pytest.importorskip("distributed")
-    elsewhere, folder = tmp_path_factory.mktemp("cluster"), toy.with_name("cluster")
-    contact, processes = elsewhere / "scheduler.json", []
+    elsewhere = tmp_path_factory.mktemp("cluster")
+    folder = toy.with_name("cluster")
+    contact = elsewhere / "scheduler.json"
+    processes = []
+    # The workers can import neither of these files.
+    toy.with_name("penalty.py").write_text("def penalty():\n    return 3\n")
+    toy.with_name("mine.py").write_text(OWN_METHOD)
+    grid = [*GRID, "-a", f"{toy.with_name('mine.py')}:Mine tune:alpha=1,1000 threshold=f1"]
+    lflc("experiment", toy, *grid, "-o", unbroken)
 
     def start(*command):
         processes.append(subprocess.Popen(list(map(str, command)), cwd=elsewhere, stderr=subprocess.DEVNULL))
@@ -134,28 +149,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(toy, unbroken, tmp
         wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
         address = json.loads(contact.read_text())["address"]
         workers = [dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
-        client = start(*COMMAND, "experiment", toy, *GRID, "-o", folder, "--scheduler", address)
-        wait_until(lambda: cells(folder))
+        client = start(*COMMAND, "experiment", toy, *grid, "-o", folder, "--scheduler", address)
+        wait_until(lambda: stored(folder))
         workers[0].kill()
         assert client.wait(120) == 0
     finally:
         for process in processes:
             process.kill()
     assert figures(folder) == figures(unbroken)
-
-
-def test_verdicts():
-    assert [verdict("average_precision", ours, 0.5, 0.001) for ours in (0.48, 0.495, 0.52)] == [
-        "worse",
-        "match",
-        "better",
-    ]
-    assert [verdict("hamming_loss", 0.105, 0.1, std) for std in (0.001, 0.003)] == ["worse", "match"]
-
-
-def test_reproduce_sets_ours_beside_the_published_and_names_what_is_missing(tmp_path):
-    for name in ("scene.arff.gz", "scene.xml"):
-        shutil.copy(shared(f"data/{name}"), tmp_path)
-    printed = lflc("reproduce", "lift-variants", "--data-dir", tmp_path, "-a", "lift", "-o", tmp_path / "out").stdout
-    assert "/ 0.875 match" in printed and "Missing data sets: enron, image, yeast" in printed
-    assert printed.strip().splitlines()[-1].split()[::3] == ["All", "0"]

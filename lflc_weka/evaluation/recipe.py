@@ -71,6 +71,11 @@ class Recipe:
         return self._candidates[0].learner
 
     @property
+    def _method_class(self) -> type:
+        """The learner's class, or that of the estimator behind the adapter."""
+        return type(getattr(self._learner, "estimator", self._learner))
+
+    @property
     def scheme(self) -> str:
         """The algorithm as ``-a`` takes it, without a file's folder, so that it is the same from anywhere."""
         if self._runs_in_meka_or_mulan:
@@ -86,8 +91,7 @@ class Recipe:
         if self._runs_in_meka_or_mulan:
             return self.algorithm
         # A subclass must not inherit the name of the learner that it is compared with.
-        method = getattr(self._learner, "estimator", self._learner)
-        return vars(type(method)).get("display_name") or self.scheme.rpartition(":")[2]
+        return vars(self._method_class).get("display_name") or self.scheme.rpartition(":")[2]
 
     @property
     def _runs_in_meka_or_mulan(self) -> bool:
@@ -134,6 +138,10 @@ class Recipe:
         if self.tune:
             identity["tuning"] = {"measure": measure_identity(self._measure), "folds": self.tune_folds}
         return identity
+
+    def algorithm_revision(self) -> list[str]:
+        """Changes with the algorithm's code, whatever its parameters."""
+        return [self._learner.identity()["revision"], user_code.fingerprint(self._method_class)]
 
     def build(self, seed: int, n_jobs: int) -> Learner:
         """The untrained learner of a recipe that tunes nothing."""

@@ -57,23 +57,30 @@ def _no_progress(done: int, total: int, last: str) -> None:
 
 
 def _distinct_listings(tasks: Sequence[Task]) -> list[Listing]:
-    """A learner that is given twice runs once. Two that differ only where the tables cannot show it are refused."""
+    """A learner that is given twice runs once. Two that differ only where the results cannot show it are refused."""
     by_place: dict[tuple[object, ...], Listing] = {}
+    algorithms: dict[str, str] = {}
     for task in tasks:
         listing = task.listing
+        result = listing.result
+        if algorithms.setdefault(result.scheme, listing.algorithm_checksum) != listing.algorithm_checksum:
+            raise LflcError(f"Two different methods are both {result.scheme}; rename the file or the class of one")
         first = by_place.setdefault(listing.place, listing)
-        if first.key != listing.key or first.result.name != listing.result.name:
-            raise LflcError(
-                f"Two learners are both {listing.result.learner}; tell them apart by a parameter or a class"
-            )
+        if first.key != listing.key or first.result.name != result.name:
+            raise LflcError(f"Two learners are both {result.learner}; tell them apart by a parameter")
     return list(by_place.values())
 
 
 def _warn_of_outdated(outdated: Sequence[Listing]) -> None:
-    counts = Counter((listing.result.learner, listing.result.dataset) for listing in outdated)
-    for (learner, dataset), count in counts.items():
-        message = f"{count} earlier result{'s' * (count > 1)} of {learner} on {dataset} will no longer be shown"
-        warnings.warn(f"{message}: the data or the learner has changed. Run it again for new ones", stacklevel=2)
+    if not outdated:
+        return
+    learners = ", ".join(dict.fromkeys(listing.result.learner for listing in outdated))
+    datasets = ", ".join(dict.fromkeys(listing.result.dataset for listing in outdated))
+    warnings.warn(
+        f"Earlier results of {learners} on {datasets} will no longer be shown, since the data or the learner's code "
+        "has changed. Run them again for new ones",
+        stacklevel=2,
+    )
 
 
 def _run_missing(

@@ -98,13 +98,14 @@ def tasks_of(entry: Entry, convention: str, n_jobs: int, data_files: dict[str, s
         for recipe in entry.recipes:
             trainer = recipe.trainer(protocol.seed, n_jobs)
             identity = json_ready(recipe.identity())
+            algorithm_checksum = digest(recipe.algorithm_revision())
             learner_checksum = digest(identity)
             for split, split_checksum in zip(splits, split_checksums):
                 checksums = {"data_checksum": data_checksum, "split_checksum": split_checksum}
                 settings = {**checksums, **identity, **_protocol_settings(protocol, split, recipe)}
                 settings["convention"] = convention
                 result = _unfinished_result(entry.name, recipe, protocol, split, source=convention, **checksums)
-                listing = Listing(digest(settings), result, learner_checksum, data_files)
+                listing = Listing(digest(settings), result, algorithm_checksum, learner_checksum, data_files)
                 yield Task(listing, settings, trainer, protocol, split, recipe.is_ours)
 
 

@@ -68,7 +68,7 @@ def beside_new_listings(earlier: Sequence[Listing], new: Sequence[Listing]) -> l
     Where the splits prove to be the same, the protocol is the new one's. The defaults differ between the formats, so
     a learner that runs again replaces its results on the same splits, and the rest name their release.
     """
-    old = [listing.result for listing in earlier if not listing.learner_checksum]
+    old = [listing.result for listing in earlier if listing.is_of_format_1]
     old_splits = {(result.data_checksum, result.split_checksum) for result in old}
     clean = [listing.result for listing in new if not listing.result.hide_labels and not listing.result.flip_labels]
     match = next((result for result in clean if (result.data_checksum, result.split_checksum) in old_splits), None)
@@ -77,7 +77,7 @@ def beside_new_listings(earlier: Sequence[Listing], new: Sequence[Listing]) -> l
 
     prepared = []
     for listing in earlier:
-        if not listing.learner_checksum:
+        if listing.is_of_format_1:
             if match:
                 listing = _changed(listing, protocol=match.protocol, train_fraction=match.train_fraction)
             if listing.result.learner in new_learners and listing.place not in new_places:
