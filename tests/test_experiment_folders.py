@@ -87,7 +87,8 @@ def test_a_name_or_a_default_reruns_nothing_but_a_revision_does(toy, folder, mon
     assert [result.name for result in named] == ["k & N"] * 2
     assert experiment(toy, "mlknn n_neighbours=10", folder, repeats=2).ran == 0
     monkeypatch.setattr(LEARNERS["mlknn"], "revision", 99)
-    assert experiment(toy, "mlknn", folder, repeats=2).ran == 2
+    with pytest.warns(UserWarning, match="n_neighbours=10 on toy will no longer be shown"):
+        assert experiment(toy, "mlknn", folder, repeats=2).ran == 2
 
 
 def test_an_edit_reruns_a_users_method_and_sets_aside_its_other_results(toy, folder, own_file):

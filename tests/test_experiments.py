@@ -53,7 +53,8 @@ def test_a_second_run_does_only_what_is_missing_or_changed(toy, unbroken):
     assert "1 trials ran, 35 were reused" in again()
     assert "0 were reused" in again("--seed", 2)
     write_toy(toy, seed=1)
-    assert "0 were reused" in again()
+    with pytest.warns(UserWarning, match="no longer be shown"):
+        assert "0 were reused" in again()
 
 
 def test_a_failing_trial_is_reported_and_the_rest_go_on(toy):

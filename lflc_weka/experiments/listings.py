@@ -47,7 +47,7 @@ class Listing:
     @classmethod
     def from_json(cls, content: Json) -> Self:
         result = Result(**{name: content[name] for name in KNOWN_BEFORE_THE_TRIAL})
-        return cls(result=result, **{name: content[name] for name in _OWN_FIELDS})
+        return cls(result=result, **{name: content[name] for name in _OWN_FIELDS if name in content})
 
 
 def current_listings(listings: Sequence[Listing]) -> list[Listing]:

@@ -63,7 +63,9 @@ class Store:
 
     def add_listings(self, new: Sequence[Listing]) -> list[Listing]:
         """List these beside the finished earlier ones. Returns those that they outdate without replacing."""
-        earlier = [listing for listing in self.listings() if self._read_trial(listing.key)]
+        # An unfinished one that is asked for again stays too, for its place in the order: the first is the control.
+        asked = {listing.place for listing in new}
+        earlier = [listing for listing in self.listings() if listing.place in asked or self._read_trial(listing.key)]
         earlier = version1.beside_new_listings(earlier, new)
         current = current_listings([*earlier, *new])
         write_json(self.manifest, {"results": [listing.as_json() for listing in current]})
