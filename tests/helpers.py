@@ -12,11 +12,14 @@ from click.testing import CliRunner
 
 from lflc_weka import load_dataset
 from lflc_weka.cli.main import main
+from lflc_weka.learners.core.estimator import estimator_class
+from lflc_weka.learners.registry import LEARNERS
 
 ROOT = Path(__file__).resolve().parents[1]
 DIGITS = ROOT / "arff" / "digits.arff"
 STOCK_SMO = "weka.classifiers.functions.SMO"
 COMMAND = [sys.executable, "-m", "lflc_weka"]
+ESTIMATORS = {name: estimator_class(method) for name, method in LEARNERS.items()}
 
 
 def shared(name):

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import problem, run
+from helpers import ESTIMATORS, problem, run
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
@@ -15,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from lflc_weka import LflcError, load, measure, scorer
-from lflc_weka.learners.catalog import LEARNERS
 
 X, Y = problem()
 NEW = problem(seed=1)[0]
@@ -37,9 +36,9 @@ ALSO_INAPPLICABLE = {
 }
 
 
-@pytest.fixture(params=LEARNERS)
+@pytest.fixture(params=ESTIMATORS)
 def learner(request):
-    return LEARNERS[request.param](random_state=0)
+    return ESTIMATORS[request.param](random_state=0)
 
 
 def assert_same(first, second):
@@ -111,14 +110,14 @@ def test_pipeline_search_and_cross_validation(learner):
 def test_bad_input_is_refused(learner):
     with pytest.raises(LflcError, match="only 0 and 1"):
         learner.fit(X, 2 * Y)
-    with pytest.raises(LflcError, match="scale must be range or none"):
+    with pytest.raises(LflcError, match="scale must be robust, range or none"):
         learner.set_params(scale="standard").fit(X, Y)
 
 
 def test_saved_and_pickled_models_predict_alike_in_a_new_process_without_java(tmp_path):
     X = sparse.random(80, 30, 0.1, random_state=0).toarray()
     cases = {}
-    for name, cls in LEARNERS.items():
+    for name, cls in ESTIMATORS.items():
         for kind, rows in (("sparse", X), ("dense", X + 1)):
             fitted = cls(random_state=0).fit(rows, Y)
             fitted.save(path := tmp_path / f"{name}-{kind}.lflc")

@@ -1,28 +1,24 @@
 """What is particular to each learner, against plain versions built from scikit-learn."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
-from helpers import problem
+from helpers import problem, public
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
-from scipy.spatial.distance import cdist
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Lasso, LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.multioutput import ClassifierChain
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
-from lflc_weka import BR, CC, CLR, LFLC, LIFT, LLSF, LP, LabelSpecific, LflcError, LFLCPlus, measure
-from lflc_weka.features import FeatureMap
-from lflc_weka.learners.kernel_ridge import KERNELS, fit_kernel_ridge, fit_space
-from lflc_weka.learners.thresholds import best_f1_cutoff, pcut1
-from lflc_weka.numerics.matrices import to_dense, unit_rows
+from lflc_weka import BR, CC, CLR, LFLC, LP, LabelSpecific, LflcError
+from lflc_weka.features import FeatureMap, LIFTMap
+from lflc_weka.learners.core.beam import Beam
 
 X, Y = problem(150, labels=5)
 NEW = problem(seed=1)[0]
@@ -31,7 +27,7 @@ LOGISTIC = {"base": LogisticRegression(solver="newton-cholesky", tol=1e-9), "sca
 
 def test_lflc_averages_recursive_predictions_over_its_trees():
     learner = LFLC(ancestors="observed", **LOGISTIC).fit(X, Y)
-    features = learner.model_.feature_map.transform
+    features = learner.model_.predictor.feature_map.transform
 
     def probability(parents, label):
         line = [label]
@@ -41,7 +37,7 @@ def test_lflc_averages_recursive_predictions_over_its_trees():
         model = clone(LOGISTIC["base"]).fit(np.column_stack([features(X, label), Y[:, line[:-1]]]), Y[:, label])
         return model.predict_proba(np.column_stack([features(NEW, label), *predicted]))[:, 1]
 
-    each = [[probability(parents, label) for label in range(5)] for parents in learner.model_.forests]
+    each = [[probability(parents, label) for label in range(5)] for parents in learner.model_.predictor.forests]
     assert len(each) == 3
     assert_allclose(learner.predict_proba(NEW), np.mean(each, axis=0).T, atol=1e-5)
 
@@ -84,13 +80,6 @@ def test_label_powerset_votes_as_libsvm_does_and_has_a_limit():
         LP(max_label_sets=3).fit(X, Y)
 
 
-@pytest.mark.parametrize("rows", [150, 5], ids=["tall", "wide"])
-def test_llsf_without_its_correlation_term_is_the_lasso(rows):
-    weights = LLSF(alpha=0, beta=0.1, max_iter=3000, scale="none").fit(X[:rows], Y[:rows]).model_.weights
-    lasso = Lasso(0.1 / rows, fit_intercept=False, tol=1e-12, max_iter=10**6).fit(unit_rows(X[:rows]), Y[:rows])
-    assert_allclose(weights, lasso.coef_.T, atol=1e-4)
-
-
 @pytest.mark.parametrize("base", [GaussianNB(), LinearSVC(), "weka.classifiers.trees.J48 -M 5"], ids=str)
 @pytest.mark.parametrize("cls", [LFLC, CLR, LP])
 def test_other_base_learners(cls, base):
@@ -116,62 +105,109 @@ def test_a_text_pipeline():
     assert pipeline.predict(["news goal match w1"]).tolist() == [[1, 0, 0]]
 
 
-def test_document_frequency_selection():
-    counts = (np.arange(150)[:, None] < [9, 50, 3, 70, 8, 1, 60, 2, 5, 4]) * np.arange(1.0, 11)
-    kept = BR(top_features=0.3).fit(sparse.csr_matrix(counts), Y).scaler_.kept
-    assert kept.tolist() == [1, 3, 6]
+def exact_marginal(probability, line):
+    """The last label's probability, summed over every setting of the labels before it."""
+    total = 0
+    for setting in product((0, 1), repeat=len(line) - 1):
+        weight = 1
+        for depth, value in enumerate(setting):
+            present = probability(line[: depth + 1], setting[:depth])
+            weight = weight * (present if value else 1 - present)
+        total = total + weight * probability(line, setting)
+    return total
 
 
-@pytest.mark.parametrize("distance", ["euclidean", "cosine"])
-@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_matrix])
-def test_kernel_ridge_and_its_leave_one_out_values(distance, convert):
-    space, targets = fit_space(convert(X), distance), Y - Y.mean(axis=0)
-    model, left_out = fit_kernel_ridge(space, convert(X), targets, list(KERNELS.values()))
-    rows, new = (to_dense(space.place(convert(part))) for part in (X, NEW))
-    for index, (sharpness, penalty) in enumerate(KERNELS.values()):
-        plain = KernelRidge(penalty, kernel="rbf", gamma=sharpness / cdist(rows, rows, "sqeuclidean").mean())
-        assert_allclose(model.predict(convert(NEW), 1)[index], plain.fit(rows, targets).predict(new), atol=1e-4)
-        assert_allclose(left_out[index, :1], plain.fit(rows[1:], targets[1:]).predict(rows[:1]), atol=1e-4)
+def test_marginal_ancestors_with_any_base_learner_equal_the_sum_over_all_settings():
+    X, Y = problem(150, labels=6)
+
+    def probability(line, setting):
+        model = clone(LOGISTIC["base"]).fit(np.column_stack([X, Y[:, line[:-1]]]), Y[:, line[-1]])
+        return model.predict_proba(np.column_stack([NEW, np.tile(setting, (len(NEW), 1))]))[:, 1]
+
+    expected = [exact_marginal(probability, list(range(label + 1))) for label in range(6)]
+    assert_allclose(CC(ancestors="marginal", **LOGISTIC).fit(X, Y).predict_proba(NEW).T, expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("parameters", [{}, {"block_rows": 100}, {"label_stage": False}, {"row_stage": False}], ids=str)
-def test_lflc_plus_learns_calibrated_probabilities_and_nothing_from_noise(parameters):
-    X, Y = problem(1000, labels=6)
-    Y[:, 5] = np.random.default_rng(0).random(1000) < 0.2
-    p = LFLCPlus(random_state=0, **parameters).fit(X[:300], Y[:300]).predict_proba(X[300:])
-    assert measure(Y[300:, :5], p[:, :5]).overall["macro_auc"] > 0.95
-    assert abs(p.mean() - Y[300:].mean()) < 0.03
-    noise = np.random.default_rng(1).random(Y.shape) < 0.3
-    assert LFLCPlus(random_state=0, **parameters).fit(X[:300], noise[:300]).predict_proba(X[300:]).std() < 0.07
+def test_the_default_lflc_averages_its_svms_over_their_ancestors():
+    model = LFLC(scale="none", random_state=0).fit(X, Y).model_
+    network = model.predictor
+
+    def probability(line, setting):
+        step = network.steps[line[-1]]
+        features = network.feature_map.transform(NEW, step.label)
+        return expit(step.model.log_odds(np.column_stack([features, np.tile(setting, (len(NEW), 1))])))
+
+    each = [[exact_marginal(probability, [*network.steps[i].inputs, i]) for i in tree] for tree in network.outputs]
+    assert max(len(step.inputs) for step in network.steps) >= 2
+    assert_allclose(model.predict(NEW).probabilities, np.mean(each, axis=0).T, atol=1e-9)
 
 
-@pytest.mark.parametrize("block_rows", [300, 100])
-def test_lflc_plus_does_not_see_a_rows_own_label_in_wide_sparse_data(block_rows):
-    X, Y = sparse.random(600, 3000, 0.005, "csr", random_state=0), np.random.default_rng(0).random((600, 8)) < 0.3
-    p = LFLCPlus(block_rows=block_rows, random_state=0).fit(X[:300], Y[:300]).predict_proba(X[300:])
-    assert p.std() < 0.08
+@pytest.mark.parametrize("room", [1, 4, 32])
+def test_a_deep_beam_keeps_the_most_probable_settings(room):
+    rng = np.random.default_rng(room)
+    beam = Beam.at_root(1)
+    plain = [(1.0, ())]
+    for depth in range(70):
+        own = rng.normal(size=1)
+        coefficients = rng.normal(size=depth) / 3
+        found, beam = beam.average(beam.linear_log_odds(own, np.arange(depth), coefficients), room)
+        branches = []
+        for weight, setting in plain:
+            present = expit(own[0] + coefficients @ setting)
+            branches += [(weight * (1 - present), (*setting, 0)), (weight * present, (*setting, 1))]
+        assert expit(found[0]) == pytest.approx(sum(w for w, s in branches if s[-1]) / sum(w for w, _ in branches))
+        plain = sorted(branches, reverse=True)[:room]
 
 
-def test_fixed_thresholds():
-    p = LIFT(random_state=0).fit(X, Y).predict_proba(NEW)
-    assert_array_equal(LIFT(threshold=0.2, random_state=0).fit(X, Y).predict(NEW), p >= 0.2)
-    assert_array_equal(LIFT(threshold="top:2", random_state=0).fit(X, Y).predict(NEW), p >= np.sort(p)[:, [-2]])
+def test_predicted_ancestors_are_out_of_fold_for_the_centres_too():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 300))
+    twins = np.repeat(rng.random((200, 1)) < 0.2, 2, axis=1)
+    seen = []
+
+    class Recording(LogisticRegression):
+        def fit(self, Z, y):
+            if len(y) == 200 and np.isin(Z[:, -1], (0, 1)).all():
+                seen.append(Z[y == 1, -1].mean())
+            return super().fit(Z, y)
+
+    LFLC(ancestors="predicted", ratio=0.5, base=Recording(max_iter=500), random_state=0).fit(X, twins)
+    assert seen and max(seen) < 0.4
 
 
-def test_pcut1_meets_the_cardinality():
-    p = np.random.default_rng(0).random((200, 6))
-    assert (p >= pcut1(p, 2.5)).sum(axis=1).mean() == pytest.approx(2.5, abs=0.01)
-    assert LIFT(threshold="pcut1", random_state=0).fit(X, Y).predict(X).mean() == pytest.approx(Y.mean(), abs=0.05)
+def test_a_label_whose_svm_leans_on_its_ancestors_keeps_its_own_ranking():
+    data = public("yeast")
+    learner = LFLC(scale="none", base="native", random_state=0).fit(data.X[::2], data.Y[::2])
+    assert roc_auc_score(data.Y[1::2], learner.decision_function(data.X[1::2])) > 0.66
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_per_label_cutoff_has_the_best_f1(seed):
-    p = np.random.default_rng(seed).random(60).round(1)
-    y = np.random.default_rng(seed + 9).random(60) < p / 2
-    assert f1_score(y, p >= best_f1_cutoff(p, y)) == pytest.approx(max(f1_score(y, p >= c) for c in p[p > 0]))
+@pytest.mark.parametrize("empty_columns", [0, 30, 3000])
+def test_a_label_with_w_0_gets_its_true_rates_from_the_ridge(empty_columns):
+    rng = np.random.default_rng(0)
+    flag = rng.random(2000) < 0.3
+    y = rng.random(2000) < np.where(flag, 0.4, 0.02)
+    X = np.column_stack([flag, np.zeros((2000, empty_columns))])
+    learner = BR(random_state=0).fit(X, y[:, None])
+    assert_allclose(learner.predict_proba(X)[:, 0], np.where(flag, y[flag].mean(), y[~flag].mean()), atol=0.02)
+    assert learner.model_.fallbacks == {0: "ridge"}
 
 
-def test_per_label_thresholds_find_rare_labels():
-    rare = np.random.default_rng(0).random((150, 3)) < 0.25 * (X[:, :3] > 0)
-    own, tuned = (BR(threshold=rule, random_state=0).fit(X, rare).predict(X) for rule in (None, "per-label"))
-    assert f1_score(rare, tuned, average="macro") > f1_score(rare, own, average="macro") + 0.1
+def test_a_label_that_nothing_predicts_has_its_prior_and_is_named():
+    noise = np.random.default_rng(0).random((150, 1)) < 0.1
+    learner = BR(random_state=0).fit(X, np.hstack([Y[:, :1], noise]))
+    assert learner.model_.fallbacks == {1: "prior"}
+    assert_allclose(learner.predict_proba(NEW)[:, 1], noise.mean(), atol=1e-5)
+
+
+def test_each_label_learns_from_the_rows_where_it_is_known():
+    known = np.random.default_rng(0).random(Y.shape) < 0.6
+    found = BR(**LOGISTIC).fit(X, np.where(known, Y, np.nan)).predict_proba(NEW)
+    for label, rows in enumerate(known.T):
+        plain = clone(LOGISTIC["base"]).fit(X[rows], Y[rows, label])
+        assert_allclose(found[:, label], plain.predict_proba(NEW)[:, 1], atol=1e-6)
+
+
+def test_another_map_goes_under_lflcs_trees():
+    network = LFLC(feature_map=LIFTMap(max_centres=2), random_state=0).fit(X, Y).model_.predictor
+    assert {len(step.model.weights) - len(step.inputs) for step in network.steps} == {2}
+    assert any(step.inputs for step in network.steps)
