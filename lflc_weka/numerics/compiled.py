@@ -16,7 +16,18 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, on first use, and keep its machine code for later runs."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    return _cached(numba.njit(**_OPTIONS)(function))
+
+
+def in_place(function: Callable[..., Any]) -> Any:
+    """As `compiled`, for a function that allocates no array and returns none.
+
+    Without reference counts, a view in its inner loop costs nothing.
+    """
+    return _cached(numba.njit(_nrt=False, **_OPTIONS)(function))
+
+
+def _cached(dispatcher: Any) -> Any:
     dispatcher._cache = CodeCache(dispatcher)
     return dispatcher
 
