@@ -6,10 +6,9 @@ from lflc_weka.startup import prepare_process
 
 def serve() -> None:
     prepare_process()
-    pipe = Pipe()
-    from lflc_weka.bridge import jvm
+    import numpy  # noqa: F401  (before any thread waits on the pipe; see Pipe)
 
-    jvm.start_early()
+    pipe = Pipe()
     from lflc_weka.plugin.worker import Worker
 
     worker = Worker()

@@ -1,4 +1,4 @@
-"""Decode a request from Java, whose numbers are big-endian. docs/formats.md has the protocol."""
+"""Decode a request from Java, and encode the parts of a reply. docs/java.md has the protocol."""
 
 from typing import Any
 
@@ -6,22 +6,28 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.data.table import Attribute, Block
+from lflc_weka.numerics.matrices import Array
 
 DENSE_UP_TO = 100_000
+"""Cells. A larger block is sparse if most of its cells are zero."""
 
 
 class Request:
+    """Each method reads the next field."""
+
     def __init__(self, content: bytes) -> None:
-        self.content, self.position = memoryview(content), 0
+        self._unread = memoryview(content)
+
+    def _take(self, length: int) -> memoryview:
+        taken = self._unread[:length]
+        self._unread = self._unread[length:]
+        return taken
 
     def count(self) -> int:
-        self.position += 4
-        return int.from_bytes(self.content[self.position - 4 : self.position])
+        return int.from_bytes(self._take(4))
 
     def blob(self) -> memoryview:
-        length = self.count()
-        self.position += length
-        return self.content[self.position - length : self.position]
+        return self._take(self.count())
 
     def text(self) -> str:
         return str(self.blob(), "utf-8")
@@ -29,18 +35,49 @@ class Request:
     def texts(self) -> list[str]:
         return [self.text() for _ in range(self.count())]
 
-    def attributes(self) -> list[Attribute]:
-        fields: list[Any] = [(self.text(), self.text(), tuple(self.texts())) for _ in range(self.count())]
-        return [Attribute(*field) for field in fields]
+    def _numbers(self, dtype: str) -> Array:
+        return np.frombuffer(self.blob(), f">{dtype}").astype(dtype)
 
-    def rows(self, width: int) -> Block:
-        lengths, weights, columns, values = (
-            np.frombuffer(self.blob(), f">{t}").astype(t) for t in ("i4", "f8", "i4", "f8")
-        )
-        shape = len(lengths), width
-        if shape[0] * width <= max(DENSE_UP_TO, 2 * len(values)):
+    def attributes(self) -> list[Attribute]:
+        return [self._attribute() for _ in range(self.count())]
+
+    def _attribute(self) -> Attribute:
+        name = self.text()
+        kind: Any = self.text()
+        return Attribute(name, kind, tuple(self.texts()))
+
+    def rows(self, header: "Header") -> Block:
+        lengths = self._numbers("i4")
+        weights = self._numbers("f8")
+        columns = self._numbers("i4")
+        values = self._numbers("f8")
+        count = len(lengths)
+        rows = np.repeat(np.arange(count), lengths)
+
+        strings = [self.text() for _ in range(count * len(header.string_columns))]
+        if strings:
+            # They come column by column, and a block's cell holds its string's place in the list.
+            rows = np.append(rows, np.tile(np.arange(count), len(header.string_columns)))
+            columns = np.append(columns, np.repeat(header.string_columns, count))
+            values = np.append(values, np.arange(len(strings)))
+
+        shape = (count, len(header.attributes))
+        if count * len(header.attributes) <= max(DENSE_UP_TO, 2 * len(values)):
             matrix = np.zeros(shape)
-            matrix[np.repeat(np.arange(len(lengths)), lengths), columns] = values
+            matrix[rows, columns] = values
         else:
-            matrix = sparse.csr_matrix((values, columns, np.append(0, np.cumsum(lengths))), shape=shape)
-        return Block(matrix, [], np.arange(1, len(lengths) + 1), weights)
+            matrix = sparse.csr_matrix((values, (rows, columns)), shape=shape)
+        return Block(matrix, strings, np.arange(1, count + 1), weights)
+
+
+class Header:
+    """Weka's attributes, which say how its rows are read."""
+
+    def __init__(self, attributes: list[Attribute]) -> None:
+        self.attributes = attributes
+        self.string_columns = [column for column, attribute in enumerate(attributes) if attribute.kind == "string"]
+
+
+def encode_texts(*texts: str) -> bytes:
+    encoded = [text.encode() for text in texts]
+    return b"".join(len(text).to_bytes(4) + text for text in encoded)

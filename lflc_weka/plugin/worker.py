@@ -1,127 +1,143 @@
-"""Answer the plugins' requests: fit, load, predict and measure."""
+"""Answer the plugins' requests. Each operation reads its fields in the order in which Model.java writes them."""
 
 import shlex
 import traceback
 from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lflc_weka.data.dataset import Dataset, schema_of
-from lflc_weka.data.label_columns import NameIndex, label_columns, read_label_names
-from lflc_weka.data.schema import Matcher, Schema
-from lflc_weka.data.table import Attribute, Block, Table
+from lflc_weka.data.loading import dataset_of, matched_dataset
+from lflc_weka.data.matching import Matcher
+from lflc_weka.data.table import Block, Table
 from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.measures import measure
-from lflc_weka.evaluation.recipe import parse_grid, single_recipe
-from lflc_weka.learners import model_file
-from lflc_weka.learners.base import MultiLabelLearner
-from lflc_weka.plugin.request import Request
+from lflc_weka.evaluation.assignments import parse_parameters
+from lflc_weka.evaluation.measures import measure_model
+from lflc_weka.learners import files
+from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.resolver import resolve
+from lflc_weka.model import Model
+from lflc_weka.plugin.descriptions import describe, paper_of
+from lflc_weka.plugin.labels import find_labels
+from lflc_weka.plugin.request import Header, Request, encode_texts
 
-OK, FAILED, UNKNOWN_MODEL = b"\0", b"\1", b"\2"
-CACHED_BYTES = 2**28
+OK = b"\0"
+FAILED = b"\1"
+UNKNOWN_MODEL = b"\2"
+HELD_BYTES = 2**28
+"""Past this size of their files, the models that were used longest ago are dropped. Java can send them again."""
 
 
-class Held(NamedTuple):
-    learner: MultiLabelLearner
-    matcher: Matcher
-    size: int
+class HeldModel:
+    """A trained model, with the attributes of the rows that it will be asked about."""
+
+    def __init__(self, learner: Learner, model: Model, header: Header, size: int) -> None:
+        assert model.schema is not None
+        self._learner = learner
+        self._model = model
+        self._schema = model.schema
+        self._header = header
+        self._matcher = Matcher(model.schema, _table(header))
+        self.size = size
+
+    def predict(self, request: Request) -> bytes:
+        prediction = self._model.predict(self._matcher.dataset(request.rows(self._header)))
+        return _doubles(np.hstack([prediction.probabilities, prediction.labels]))
+
+    def measure(self, request: Request) -> bytes:
+        names = [name.lower() for name in request.texts()]
+        header = Header(request.attributes())
+        features = matched_dataset(_table(header, request.rows(header)), self._schema)
+        labels = matched_dataset(_table(header, request.rows(header)), self._schema)
+        measured = measure_model(self._model, replace(features, Y=labels.Y), names)
+        return _doubles([measured.overall[name] for name in names])
+
+    def describe(self, request: Request) -> bytes:
+        return encode_texts(describe(self._learner, self._model))
 
 
 class Worker:
+    """Holds models by the keys that Java gives them."""
+
     def __init__(self) -> None:
-        self.models: OrderedDict[str, Held] = OrderedDict()
+        self._models: OrderedDict[str, HeldModel] = OrderedDict()
 
     def answer(self, content: bytes) -> bytes:
-        request = Request(content)
-        operation, key = request.text(), request.text()
         try:
-            if operation in ("fit", "load"):
-                return OK + (self._fit if operation == "fit" else self._load)(key, request)
-            if key not in self.models:
-                return UNKNOWN_MODEL
-            self.models.move_to_end(key)
-            return OK + (_predict if operation == "predict" else _measure)(self.models[key], request)
-        except Exception as error:
-            return FAILED + (str(error) if isinstance(error, LflcError) else traceback.format_exc()).encode()
+            return self._answer(Request(content))
+        except LflcError as error:
+            return FAILED + str(error).encode(errors="replace")
+        except Exception:
+            return FAILED + traceback.format_exc().encode(errors="replace")
+
+    def _answer(self, request: Request) -> bytes:
+        operation = request.text()
+        key = request.text()
+        if operation == "cite":
+            return OK + encode_texts(*paper_of(resolve(request.text())))
+        if operation == "fit":
+            return OK + self._fit(key, request)
+        if operation == "load":
+            self._load(key, request)
+            return OK
+        if key not in self._models:
+            return UNKNOWN_MODEL
+        self._models.move_to_end(key)
+        return OK + _QUESTIONS[operation](self._models[key], request)
 
     def _fit(self, key: str, request: Request) -> bytes:
-        (algorithm, base, seed, parameters), (mode, *labels), relation = (
-            request.texts(),
-            request.texts(),
-            request.text(),
-        )
-        table = _table(request.attributes(), relation)
-        columns = sorted(map(int, labels)) if mode == "columns" else _find_labels(table, *labels)
-        schema = schema_of(table, columns)
-        matcher = Matcher(schema, table)
-        # As a grid, a parameter given twice would be two values; here the later one counts.
-        grid = {name: values for word in shlex.split(parameters) for name, values in parse_grid([word]).items()}
-        recipe = single_recipe(algorithm, grid if base == "smo" else {"base": [base]} | grid, {})
-        block = request.rows(len(table.attributes))
-        learner = recipe.fit(_dataset(schema, matcher, block, block), int(seed) % 2**32, -1)
-        content = model_file.dumps(learner)
-        self._hold(key, Held(learner, matcher, len(content)))
-        return np.array([len(columns), *columns], ">i4").tobytes() + content
+        """The reply has the number of labels, their columns, and the model file."""
+        learner = _learner(*request.texts())
+        label_choice = request.texts()
+        relation = request.text()
+        header = Header(request.attributes())
+        table = _table(header, request.rows(header), relation=relation)
+        label_columns = find_labels(table, *label_choice)
+        model = learner.train(dataset_of(table, label_columns))
+        model_file = files.dumps(learner, model)
+        self._hold(key, HeldModel(learner, model, header, len(model_file)))
+        return np.array([len(label_columns), *label_columns], ">i4").tobytes() + model_file
 
-    def _load(self, key: str, request: Request) -> bytes:
-        table, content = _table(request.attributes()), bytes(request.blob())
+    def _load(self, key: str, request: Request) -> None:
+        header = Header(request.attributes())
+        model_file = bytes(request.blob())
         # The bytes came out of a Java object stream, which could already have run any code.
-        learner = model_file.loads(content, trust=True)
-        self._hold(key, Held(learner, Matcher(learner.schema_, table), len(content)))
-        return b""
+        learner, model = files.loads(model_file, trust=True)
+        self._hold(key, HeldModel(learner, model, header, len(model_file)))
 
-    def _hold(self, key: str, held: Held) -> None:
-        self.models[key] = held
-        while len(self.models) > 1 and sum(model.size for model in self.models.values()) > CACHED_BYTES:
-            self.models.popitem(last=False)
-
-
-def _table(attributes: list[Attribute], relation: str = "") -> Table:
-    return Table(Path("the data"), relation, attributes, iter(()))
+    def _hold(self, key: str, held: HeldModel) -> None:
+        self._models[key] = held
+        while len(self._models) > 1 and sum(model.size for model in self._models.values()) > HELD_BYTES:
+            self._models.popitem(last=False)
 
 
-def _dataset(schema: Schema, matcher: Matcher, features: Block, labels: Block) -> Dataset:
-    if not len(features.lines):
+_QUESTIONS: dict[str, Callable[[HeldModel, Request], bytes]] = {
+    "predict": HeldModel.predict,
+    "measure": HeldModel.measure,
+    "describe": HeldModel.describe,
+}
+
+
+def _learner(algorithm: str, base: str, seed: str, parameters: str) -> Learner:
+    # Java's seeds may be negative, and its base is "smo" unless the user chose one.
+    chosen: dict[str, Any] = {"random_state": int(seed) % 2**32}
+    if base != "smo":
+        chosen["base"] = base
+    try:
+        words = shlex.split(parameters)
+    except ValueError as error:
+        raise LflcError(f"The parameters cannot be read: {error}") from None
+    return resolve(algorithm, chosen | parse_parameters(words))
+
+
+def _table(header: Header, *blocks: Block, relation: str = "") -> Table:
+    if any(not len(block.lines) for block in blocks):
         raise LflcError("The data has no rows")
-    data = Dataset(
-        matcher.features(features), matcher.truth(labels), schema, matcher.path, labels.lines, labels.weights
-    )
-    data.require_complete()
-    return data
+    return Table(Path("the data"), relation, header.attributes, iter(blocks))
 
 
-def _find_labels(table: Table, count: str, xml: str) -> list[int]:
-    if count or not xml:
-        try:
-            return label_columns(table, None, count or None)
-        except LflcError as error:
-            raise LflcError(f"{error}. In Weka, set the evaluator's labels or xml property") from None
-    files, index = sorted(Path(xml).glob("*.xml")), NameIndex(table)
-    if Path(xml).is_dir():
-        choices = {frozenset(map(index.find, read_label_names(file))): file for file in files}
-        files = [file for columns, file in choices.items() if None not in columns]
-        if len(files) != 1:
-            found = " and ".join(file.name for file in files) or "none"
-            raise LflcError(f"Exactly one XML file in {xml} must name labels of {table.relation!r}, but {found} do")
-    return label_columns(table, files[0] if files else Path(xml), None)
-
-
-def _predict(held: Held, request: Request) -> bytes:
-    prediction = held.learner.predict_checked(held.matcher.features(request.rows(len(held.matcher.attributes))))
-    return np.hstack([prediction.probabilities, prediction.labels]).astype(">f8").tobytes()
-
-
-def _measure(held: Held, request: Request) -> bytes:
-    names, table, schema = (
-        [name.lower() for name in request.texts()],
-        _table(request.attributes()),
-        held.learner.schema_,
-    )
-    assert schema is not None
-    test = _dataset(
-        schema, Matcher(schema, table), request.rows(len(table.attributes)), request.rows(len(table.attributes))
-    )
-    scores, _, labels = held.learner.predict_checked(test.X)
-    return np.array(list(measure(test.Y, scores, labels, names=names).overall.values()), ">f8").tobytes()
+def _doubles(numbers: Any) -> bytes:
+    return np.asarray(numbers, ">f8").tobytes()

@@ -1,11 +1,9 @@
 package lflc.baseline;
 
 import java.util.Arrays;
-import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.core.Instance;
 import weka.core.Instances;
-import weka.core.Utils;
 
 final class MekaBaseline extends Baseline {
   private static final long serialVersionUID = 1L;
@@ -13,8 +11,7 @@ final class MekaBaseline extends Baseline {
   private final Classifier classifier;
 
   MekaBaseline(String commandLine) throws Exception {
-    String[] words = Utils.splitOptions(commandLine);
-    classifier = AbstractClassifier.forName(words[0], Arrays.copyOfRange(words, 1, words.length));
+    classifier = classifier(commandLine);
   }
 
   @Override

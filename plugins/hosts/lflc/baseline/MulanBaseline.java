@@ -5,19 +5,20 @@ import java.util.Arrays;
 import mulan.classifier.MultiLabelLearner;
 import mulan.classifier.MultiLabelOutput;
 import mulan.classifier.lazy.MLkNN;
+import mulan.classifier.meta.HOMER;
+import mulan.classifier.meta.HierarchyBuilder;
 import mulan.classifier.meta.RAkEL;
 import mulan.classifier.transformation.BinaryRelevance;
 import mulan.classifier.transformation.CalibratedLabelRanking;
 import mulan.classifier.transformation.ClassifierChain;
+import mulan.classifier.transformation.EnsembleOfClassifierChains;
 import mulan.classifier.transformation.LabelPowerset;
 import mulan.data.LabelNodeImpl;
 import mulan.data.LabelsMetaDataImpl;
 import mulan.data.MultiLabelInstances;
-import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.core.Instance;
 import weka.core.Instances;
-import weka.core.Utils;
 
 final class MulanBaseline extends Baseline {
   private static final long serialVersionUID = 1L;
@@ -25,10 +26,10 @@ final class MulanBaseline extends Baseline {
   private final MultiLabelLearner learner;
 
   MulanBaseline(String name, String baseCommandLine, int labels) throws Exception {
-    String[] words = Utils.splitOptions(baseCommandLine);
-    learner = create(name, AbstractClassifier.forName(words[0], Arrays.copyOfRange(words, 1, words.length)), labels);
+    learner = create(name, classifier(baseCommandLine), labels);
   }
 
+  /** The settings are those of MULAN's own default constructors, but for the base learner. */
   private static MultiLabelLearner create(String name, Classifier base, long labels) {
     switch (name) {
       case "br":
@@ -37,12 +38,19 @@ final class MulanBaseline extends Baseline {
         return new ClassifierChain(base);
       case "clr":
         return new CalibratedLabelRanking(base);
+      case "ecc":
+        return new EnsembleOfClassifierChains(base, 10, true, true);
+      case "homer":
+        return new HOMER(new BinaryRelevance(base), 3, HierarchyBuilder.Method.BalancedClustering);
       case "lp":
         return new LabelPowerset(base);
       case "rakel":
-        return new RAkEL(new LabelPowerset(base), (int) Math.min(2 * labels, labels * (labels - 1) * (labels - 2) / 6), 3);
-      default:
+        long triples = labels * (labels - 1) * (labels - 2) / 6;
+        return new RAkEL(new LabelPowerset(base), (int) Math.min(2 * labels, triples), 3);
+      case "mlknn":
         return new MLkNN(10, 1.0);
+      default:
+        throw new IllegalArgumentException("Unknown MULAN learner " + name);
     }
   }
 

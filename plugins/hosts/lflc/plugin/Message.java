@@ -10,15 +10,22 @@ import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
 
-/** A request to the worker. docs/formats.md has the protocol. */
+/** A request to the worker. docs/java.md has the protocol. */
 final class Message {
-  static final int PROTOCOL = 0x4C464C01;
+  static final int PROTOCOL = 0x4C464C02;
 
+  private final String operation;
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final DataOutputStream out = new DataOutputStream(bytes);
 
   Message(String operation, String modelId) throws IOException {
+    this.operation = operation;
     text(operation).text(modelId);
+  }
+
+  /** Whether the answer may take long enough for a user to want to stop it. */
+  boolean isSlow() {
+    return operation.equals("fit") || operation.equals("measure");
   }
 
   Message blob(byte[] content) throws IOException {
@@ -55,8 +62,8 @@ final class Message {
     return this;
   }
 
-  /** Writes the values that are not zero, and nothing at all of the columns marked as withheld. */
-  Message rows(List<Instance> rows, boolean[] withheld) throws IOException {
+  /** Writes the numbers that are not zero and then the texts, and nothing at all of the columns marked as withheld. */
+  Message rows(List<Instance> rows, Instances header, boolean[] withheld) throws IOException {
     int room = 0;
     for (Instance row : rows) {
       room = Math.addExact(room, row.numValues());
@@ -68,8 +75,9 @@ final class Message {
     for (Instance row : rows) {
       int before = columns.position();
       for (int p = 0; p < row.numValues(); p++) {
-        if (!withheld[row.index(p)] && row.valueSparse(p) != 0) {
-          columns.putInt(row.index(p));
+        int column = row.index(p);
+        if (!withheld[column] && row.valueSparse(p) != 0 && !header.attribute(column).isString()) {
+          columns.putInt(column);
           values.putDouble(row.valueSparse(p));
         }
       }
@@ -79,6 +87,19 @@ final class Message {
     for (ByteBuffer part : new ByteBuffer[] {lengths, weights, columns, values}) {
       out.writeInt(part.position());
       out.write(part.array(), 0, part.position());
+    }
+    return strings(rows, header, withheld);
+  }
+
+  /** Writes each string attribute's texts, since a row holds only their indices. A missing text is empty. */
+  private Message strings(List<Instance> rows, Instances header, boolean[] withheld) throws IOException {
+    for (int column = 0; column < header.numAttributes(); column++) {
+      if (!header.attribute(column).isString()) {
+        continue;
+      }
+      for (Instance row : rows) {
+        text(withheld[column] || row.isMissing(column) ? "" : row.stringValue(column));
+      }
     }
     return this;
   }

@@ -31,7 +31,8 @@ public final class Model implements Serializable {
     header = training.stringFreeStructure();
     isLabel = new boolean[training.numAttributes()];
     Message request = new Message("fit", id).texts(settings).texts(labels).text(training.relationName());
-    ByteBuffer reply = call(request.attributes(training).rows(training, isLabel));
+    boolean[] nothingWithheld = new boolean[isLabel.length];
+    ByteBuffer reply = call(request.attributes(header).rows(training, header, nothingWithheld));
     labelCount = reply.getInt();
     for (int label = 0; label < labelCount; label++) {
       isLabel[reply.getInt()] = true;
@@ -55,7 +56,7 @@ public final class Model implements Serializable {
     for (Instance row : rows) {
       check(row);
     }
-    ByteBuffer reply = call(new Message("predict", id).rows(rows, isLabel));
+    ByteBuffer reply = call(new Message("predict", id).rows(rows, header, isLabel));
     double[][][] predictions = new double[rows.size()][2][labelCount];
     for (double[][] prediction : predictions) {
       for (double[] part : prediction) {
@@ -79,8 +80,18 @@ public final class Model implements Serializable {
     }
     Message request = new Message("measure", id).texts(names).attributes(test);
     double[] values = new double[names.length];
-    call(request.rows(test, isLabel).rows(test, isFeature)).asDoubleBuffer().get(values);
+    call(request.rows(test, test, isLabel).rows(test, test, isFeature)).asDoubleBuffer().get(values);
     return values;
+  }
+
+  /** The learner, its data and its label trees, for people to read. */
+  @Override
+  public String toString() {
+    try {
+      return Worker.nextText(call(new Message("describe", id)));
+    } catch (IOException error) {
+      return "The model cannot be described: " + error.getMessage();
+    }
   }
 
   private void check(Instance row) throws IOException {
@@ -99,8 +110,7 @@ public final class Model implements Serializable {
   }
 
   private ByteBuffer call(Message request) throws IOException {
-    byte[] reply = Worker.call(request, this);
-    return ByteBuffer.wrap(reply, 1, reply.length - 1).slice();
+    return Worker.call(request, this);
   }
 
   Message loadingRequest() throws IOException {

@@ -6,6 +6,8 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Deque;
 import java.util.Properties;
@@ -20,6 +22,7 @@ final class Worker {
   private static final int OK = 0;
   private static final int UNKNOWN_MODEL = 2;
   private static final int KEPT_ERROR_TEXT = 4000;
+  private static final int POLL_MILLISECONDS = 3;
   private static final Deque<Worker> IDLE = new ConcurrentLinkedDeque<>();
 
   private final String python = python();
@@ -29,16 +32,13 @@ final class Worker {
   private final StringBuffer errorText = new StringBuffer();
   private final Thread errorReader;
 
-  /** Sends a request. A worker that lacks the model which it names is first sent the loading request. */
-  static byte[] call(Message request, Model model) throws IOException {
-    Worker worker = IDLE.pollFirst();
-    while (worker != null && !(worker.process.isAlive() && worker.python.equals(python()))) {
-      worker.process.destroy();
-      worker = IDLE.pollFirst();
-    }
-    if (worker == null) {
-      worker = new Worker();
-    }
+  /**
+   * Sends a request, and gives the reply without its status.
+   *
+   * @param model loaded first into a worker that lacks it; null for a request that names no model
+   */
+  static ByteBuffer call(Message request, Model model) throws IOException {
+    Worker worker = idleOrNew();
     byte[] reply = worker.exchange(request);
     if (reply[0] == UNKNOWN_MODEL) {
       reply = worker.exchange(model.loadingRequest());
@@ -48,7 +48,24 @@ final class Worker {
     if (reply[0] != OK) {
       throw new IOException("lflc-weka: " + new String(reply, 1, reply.length - 1, StandardCharsets.UTF_8));
     }
-    return reply;
+    return ByteBuffer.wrap(reply, 1, reply.length - 1).slice();
+  }
+
+  /** Reads a text that starts with its length. */
+  static String nextText(ByteBuffer reply) {
+    byte[] text = new byte[reply.getInt()];
+    reply.get(text);
+    return new String(text, StandardCharsets.UTF_8);
+  }
+
+  private static Worker idleOrNew() throws IOException {
+    for (Worker worker = IDLE.pollFirst(); worker != null; worker = IDLE.pollFirst()) {
+      if (worker.process.isAlive() && worker.python.equals(python())) {
+        return worker;
+      }
+      worker.process.destroy();
+    }
+    return new Worker();
   }
 
   private static String python() {
@@ -109,6 +126,9 @@ final class Worker {
     boolean answered = false;
     try {
       request.send(requests);
+      if (request.isSlow()) {
+        awaitReply();
+      }
       if (replies.readInt() != Message.PROTOCOL) {
         throw new IOException("unexpected output");
       }
@@ -116,12 +136,22 @@ final class Worker {
       replies.readFully(reply);
       answered = true;
       return reply;
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("lflc-weka was interrupted");
     } catch (IOException error) {
       throw new IOException("The lflc-weka worker (" + python + ") stopped" + lastWords(), error);
     } finally {
       if (!answered) {
         process.destroyForcibly();
       }
+    }
+  }
+
+  /** A thread that is reading a pipe notices neither an interrupt nor the Explorer's Stop, so this polls. */
+  private void awaitReply() throws IOException, InterruptedException {
+    while (process.isAlive() && replies.available() == 0) {
+      Thread.sleep(POLL_MILLISECONDS);
     }
   }
 

@@ -21,7 +21,7 @@ public class MultiLabelSplitEvaluator implements SplitEvaluator, OptionHandler {
   private static final String[] FACTS = {
     "Number_of_training_instances", "Number_of_testing_instances", "Elapsed_Time_training", "Elapsed_Time_testing"
   };
-  private static final String ALGORITHM_TIP = "The learner, by a name that `lflc algorithms` lists.";
+  private static final String ALGORITHM_TIP = "A name that `lflc algorithms` lists, module:Class or file.py:Class.";
   private static final String BASE_TIP = "The base learner: smo, native, or a Weka command line.";
   private static final String PARAMETERS_TIP = "Further parameters, as NAME=VALUE between spaces.";
   private static final String SEED_TIP = "The random seed.";

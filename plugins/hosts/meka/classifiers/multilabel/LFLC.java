@@ -6,10 +6,10 @@ import weka.core.OptionMetadata;
 public class LFLC extends LIFT {
   private static final long serialVersionUID = 1L;
   private static final String TREES_TIP = "How many rootings of the correlation tree are averaged.";
-  private static final String ANCESTORS_TIP = "The ancestors' columns in training: predicted or observed.";
+  private static final String ANCESTORS_TIP = "How a label uses its ancestors: marginal, predicted or observed.";
 
   private int trees = 3;
-  private String ancestors = "predicted";
+  private String ancestors = "marginal";
 
   public static void main(String[] arguments) {
     runClassifier(new LFLC(), arguments);

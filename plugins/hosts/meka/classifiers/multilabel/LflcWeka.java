@@ -5,7 +5,7 @@ import weka.core.OptionMetadata;
 /** Any learner of lflc-weka, by name. */
 public class LflcWeka extends AbstractLflcWeka {
   private static final long serialVersionUID = 1L;
-  private static final String ALGORITHM_TIP = "The learner, by a name that `lflc algorithms` lists.";
+  private static final String ALGORITHM_TIP = "A name that `lflc algorithms` lists, module:Class or file.py:Class.";
 
   private String algorithm = "lflc";
 

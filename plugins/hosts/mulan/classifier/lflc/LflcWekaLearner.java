@@ -2,13 +2,13 @@ package mulan.classifier.lflc;
 
 import java.io.IOException;
 import java.util.Arrays;
+import lflc.plugin.Citation;
 import lflc.plugin.Model;
 import mulan.classifier.MultiLabelLearnerBase;
 import mulan.classifier.MultiLabelOutput;
 import mulan.data.MultiLabelInstances;
 import weka.core.Instance;
 import weka.core.TechnicalInformation;
-import weka.core.TechnicalInformation.Field;
 
 /** Any learner of lflc-weka, for MULAN. The learning happens in a Python worker. */
 public class LflcWekaLearner extends MultiLabelLearnerBase {
@@ -22,7 +22,7 @@ public class LflcWekaLearner extends MultiLabelLearnerBase {
     this("lflc", "");
   }
 
-  /** A learner by its name in `lflc algorithms`, with parameters as NAME=VALUE between spaces. */
+  /** A learner as `lflc evaluate -a` names it, with parameters as NAME=VALUE between spaces. */
   public LflcWekaLearner(String algorithm, String parameters) {
     this(algorithm, parameters, "smo", 1);
   }
@@ -53,16 +53,15 @@ public class LflcWekaLearner extends MultiLabelLearnerBase {
 
   @Override
   public TechnicalInformation getTechnicalInformation() {
-    TechnicalInformation paper = new TechnicalInformation(TechnicalInformation.Type.ARTICLE);
-    paper.setValue(Field.AUTHOR, "Wang, Jin and Liang, Chen and Sun, Kaiwei and Chen, Qiaosong and Deng, Xin");
-    paper.setValue(Field.TITLE, "Multi-label learning with label-specific features via label correlations");
-    paper.setValue(Field.JOURNAL, "Journal of Jiangsu University (Natural Science Edition)");
-    paper.setValue(Field.VOLUME, "44");
-    paper.setValue(Field.YEAR, "2023");
-    return paper;
+    return Citation.of(settings[0]);
   }
 
   public String globalInfo() {
-    return "The learner " + settings[0] + " of lflc-weka. `lflc algorithms` cites each learner's paper.";
+    return "The learner " + settings[0] + " of lflc-weka.";
+  }
+
+  @Override
+  public String toString() {
+    return model == null ? globalInfo() + " No model built yet." : model.toString();
   }
 }
