@@ -5,12 +5,12 @@ import json
 
 import numpy as np
 import pytest
-from helpers import STOCK_SMO, lflc, lflc_json, public, shared
+from helpers import ROOT, STOCK_SMO, lflc, lflc_json, public, shared
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lflc_weka import BR, CC, CLR, MLkNN, RAkEL, measure
-from lflc_weka.evaluation.measure_names import MEASURES
-from lflc_weka.evaluation.splits import Protocol, weka_holdout
+from lflc_weka import BR, CC, CLR, MLkNN, RAkEL, load_dataset, measure
+from lflc_weka.evaluation.registry import MEASURES
+from lflc_weka.evaluation.splits import Splitter, weka_holdout
 from lflc_weka.evaluation.weka_order import JavaRandom
 
 DATASETS = ["emotions", "flags", "medical"]
@@ -20,7 +20,7 @@ LEARNERS = {
     "br_smo_calibrated": BR(base=f"{STOCK_SMO} -M", scale="none"),
     "cc_smo": CC(**STOCK),
     "clr_smo": CLR(**STOCK),
-    "mlknn": MLkNN(),
+    "mlknn": MLkNN(scale="range"),
 }
 
 
@@ -34,6 +34,23 @@ def recorded(dataset, learner):
 
 def nan_if_null(values):
     return np.array(values, dtype=float)
+
+
+@pytest.mark.parametrize("name", ["br_smo", "cc_smo", "clr_smo", "mlknn"])
+def test_predictions_and_measures_equal_mulans_on_our_own_file(name):
+    """The one comparison that needs nothing from outside the repository. fixtures/mulan/Record.java made it."""
+    folder = ROOT / "tests" / "fixtures" / "mulan"
+    theirs = json.loads((folder / "recorded.json").read_text())[name]
+    train = load_dataset(folder / "parity-train.arff", folder / "parity.xml")
+    test = load_dataset(folder / "parity-test.arff", like=train)
+    prediction = LEARNERS[name].fit(train).predict_all(test)
+    assert_allclose(prediction.probabilities, theirs["confidences"], atol=1e-6)
+    assert_array_equal(prediction.labels, theirs["bipartitions"])
+
+    measured = measure(test.Y, prediction.probabilities, prediction.labels, names="all", convention="mulan")
+    ours = {MEASURES[key].mulan: value for key, value in measured.overall.items()}
+    assert len(theirs["measures"]) == 21
+    assert {key: ours[key] for key in theirs["measures"]} == pytest.approx(theirs["measures"], abs=1e-9)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -51,10 +68,12 @@ def test_predictions_equal_mulans(dataset, name):
 def test_rakel_equals_mulans_apart_from_tied_votes(dataset):
     with open(shared(f"golden/mulan/{dataset}/rakel_lp_smo.labelsets.csv")) as stream:
         subsets = [list(map(int, row[1:4])) for row in list(csv.reader(stream))[1:]]
-    learner, X = RAkEL(subsets=subsets, **STOCK).fit(public(f"{dataset}-train")), public(f"{dataset}-test").X
-    tied = np.zeros((len(X), len(learner.classes_)), bool)
-    for subset, member in zip(learner.model_.subsets, learner.model_.members):
-        support = np.sort(member.support(learner.scaler_.transform(X), 1))
+    learner = RAkEL(subsets=subsets, **STOCK).fit(public(f"{dataset}-train"))
+    model = learner.model_
+    X = public(f"{dataset}-test").X
+    tied = np.zeros((len(X), model.label_count), bool)
+    for subset, member in zip(model.predictor.subsets, model.predictor.members):
+        support = np.sort(member.support(model.encode(X), 1))
         tied[:, subset] |= np.isclose(support[:, -1], support[:, -2])[:, None]
     confidences, bipartitions = recorded(dataset, "rakel_lp_smo")
     assert (~tied).mean() > 0.5
@@ -85,13 +104,13 @@ def test_edge_cases_of_the_measures(convention):
 
 def test_mulans_folds():
     theirs = table("emotions.cv10.folds")
-    for split in Protocol(folds=10, splitter="mulan").splits(public("emotions").Y):
+    for split in Splitter(folds=10, method="mulan").splits(public("emotions").Y):
         assert_array_equal(split.test, theirs[theirs[:, 0] == split.fold - 1, 1])
 
 
 def test_wekas_random_splits():
     theirs = json.loads(shared("golden/weka/emotions.random_split_50.json").read_text())
-    for split in Protocol(repeats=3, splitter="weka").splits(public("emotions").Y):
+    for split in Splitter(repeats=3, method="weka").splits(public("emotions").Y):
         assert {"train": split.train.tolist(), "test": split.test.tolist()} == theirs["class_last_label"][
             str(split.run)
         ]

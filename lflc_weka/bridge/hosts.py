@@ -8,6 +8,7 @@ from lflc_weka.bridge.jvm import INSTALL_JAVA, PROPERTIES
 from lflc_weka.errors import LflcError
 
 PLUGIN_JAR = Path(__file__).with_name("lflc-weka.jar")
+STOCK_SMO = "weka.classifiers.functions.SMO"
 
 
 def java_command(classpath: list[str], main_class: str) -> list[str]:

@@ -9,6 +9,7 @@ import click
 
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
+from lflc_weka.cli.reading import load_data, reading
 
 weka_home = click.option(
     "--weka-home", type=options.NEW_FOLDER, help="Weka's home. By default WEKA_HOME or ~/wekafiles."
@@ -21,7 +22,7 @@ weka_home = click.option(
 @options.hosts
 @options.seed
 @options.jobs
-@options.reading
+@reading
 @options.form("table", "json")
 @click.pass_context
 def crosscheck(context: click.Context, path: Path, folds: int, form: str, **given: Any) -> None:
@@ -30,51 +31,23 @@ def crosscheck(context: click.Context, path: Path, folds: int, form: str, **give
     Stock Weka is always checked, and MEKA and MULAN if you say where they are. A check fails, and the exit status is
     1, if a row's scores differ by more than the tolerance for a reason other than a tie or a known fault of MULAN.
     """
-    options.warm_up_java(given)
-    from lflc_weka.evaluation.measures import mean_and_std
-    from lflc_weka.evaluation.splits import Protocol
+    from lflc_weka.bridge import jvm
+
+    jvm.start_early()
     from lflc_weka.experiments import crosscheck as checking
-    from lflc_weka.experiments.store import json_ready
-    from lflc_weka.reports.document import Table, number
+    from lflc_weka.experiments.json_files import json_ready
+    from lflc_weka.reports.crosscheck import crosscheck_table
     from lflc_weka.reports.terminal import print_table
 
-    data, classpath = (
-        options.training_data(path, given["xml"], given["labels"], given["identifiers"]),
-        options.classpath(given),
-    )
-    splits = list(Protocol(folds, splitter="mulan", seed=given["seed"]).splits(data.Y))
-    pending, checks = checking.crosscheck(data, splits, classpath, given["seed"], given["jobs"] or -1), []
+    data = load_data(path, given)
+    classpath = options.classpath(given)
     with progress("Checks") as report:
-        for run in pending:
-            checks.append(run())
-            report(len(checks), len(pending), checks[-1].name)
+        checks = checking.crosscheck(data, folds, classpath, given["seed"], given["jobs"] or -1, report)
     if form == "json":
-        click.echo(json.dumps(json_ready([asdict(check) | {"verdict": check.verdict} for check in checks]), indent=2))
+        records = [asdict(check) | {"verdict": check.verdict} for check in checks]
+        click.echo(json.dumps(json_ready(records), indent=2))
     else:
-        header = [
-            "Ours / Java",
-            "Verdict",
-            "Figure",
-            "Ours",
-            "Java",
-            "Rows",
-            "Explained",
-            "Unexplained",
-            "Largest",
-            "Tolerance",
-        ]
-        rows = [
-            [
-                *(c.name, c.verdict, c.figure, *(number(mean_and_std(figures)[0], 4) for figures in (c.ours, c.java))),
-                *(str(c.compared), str(c.explained), str(c.unexplained), f"{c.largest:.1e}", f"{c.tolerance:.0e}"),
-            ]
-            for c in checks
-        ]
-        print_table(
-            Table(
-                f"{data.name}, {folds} folds: rows that differ, and the largest unexplained difference", header, rows, 3
-            )
-        )
+        print_table(crosscheck_table(checks, data.name, folds))
         click.echo("".join(f"\n{check.name}: {check.note}" for check in checks if check.note))
     if not classpath:
         click.echo("To check against MEKA and MULAN too, give --meka-home or --classpath.", err=True)

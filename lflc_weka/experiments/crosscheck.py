@@ -1,197 +1,196 @@
 """Run the same folds through our learners and the Java ones, and account for every difference."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import partial
-from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lflc_weka.bridge import stock
+from lflc_weka.bridge.hosts import STOCK_SMO
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.scaling import fit_scaler
-from lflc_weka.data.table import TRUTH
+from lflc_weka.data.words import TRUTH
 from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.measures import measure
-from lflc_weka.evaluation.splits import Split
+from lflc_weka.evaluation.splits import Split, Splitter
+from lflc_weka.experiments.agreement import NO_EXCUSE, Check, Excuse, Fold, clr_fault, even_odds, rakel_ties
 from lflc_weka.features import LIFTMap
-from lflc_weka.learners.base_learners import Problem, SVMBase
-from lflc_weka.learners.catalog import learner_class
-from lflc_weka.learners.java_learner import JavaLearner
-from lflc_weka.numerics.matrices import Array
+from lflc_weka.learners.core.base_learners import Problem, SVMBase
+from lflc_weka.learners.java_learner import LEAST_LABELS
+from lflc_weka.learners.resolver import resolve
+from lflc_weka.numerics.matrices import Array, Matrix, to_dense
 from lflc_weka.numerics.threads import thread_map
+from lflc_weka.prediction import Prediction
 
-SCORE_TOLERANCE = 1e-6
 OBJECTIVE_TOLERANCE = 5e-3
-COLD_LABELS, COLD_ROWS = 6, 600
-MEKA_BR = f"meka.classifiers.multilabel.BR -W {stock.SMO}"
-CLR_FAULT = "MULAN's CLR fault: it drops every pair after the first with no training rows"
+COLD_LABELS = 6
+COLD_ROWS = 600
+STOCK = {"base": STOCK_SMO, "scale": "none"}
+_MISSING_HOST = re.compile(r"(NoClassDefFoundError|ClassNotFoundException|Can't find).* (mulan|meka)")
 
-Part = tuple[Dataset, Dataset]
+
+class Counterpart(NamedTuple):
+    """One of our learners, the settings that make it equal a Java one, and what may still part them."""
+
+    algorithm: str
+    settings: dict[str, Any]
+    host: str
+    command: str
+    excuse: Callable[[Fold], Excuse] | None = None
 
 
-@dataclass
-class Check:
-    """``ours`` and ``java`` hold a figure for each fold. ``largest`` is the largest difference left unexplained."""
-
-    name: str
-    figure: str = "average precision"
-    tolerance: float = SCORE_TOLERANCE
-    ours: list[float] = field(default_factory=list)
-    java: list[float] = field(default_factory=list)
-    compared: int = 0
-    explained: int = 0
-    unexplained: int = 0
-    largest: float = 0.0
-    note: str = ""
-
-    @property
-    def verdict(self) -> str:
-        return "skipped" if not self.compared else "FAIL" if self.unexplained else "pass"
-
-    def add(self, differences: Array, excused: Array | bool = False, note: str = "") -> None:
-        differs = ~(differences <= self.tolerance)
-        self.compared += len(differences)
-        self.explained += int((differs & excused).sum())
-        self.unexplained += int((differs & np.logical_not(excused)).sum())
-        self.largest = max(self.largest, float(np.where(differs & excused, 0, differences).max(initial=0)))
-        self.note = note if (differs & excused).any() else self.note
-
-    def add_figures(self, truth: Array, ours: Array, java: Array) -> None:
-        for figures, scores in ((self.ours, ours), (self.java, java)):
-            figures.append(measure(truth, scores, names=["average_precision"]).overall["average_precision"])
+COUNTERPARTS = (
+    Counterpart("br", STOCK, "MULAN", "mulan:br"),
+    Counterpart("cc", STOCK, "MULAN", "mulan:cc"),
+    Counterpart("clr", STOCK, "MULAN", "mulan:clr", clr_fault),
+    Counterpart("rakel", STOCK, "MULAN", "mulan:rakel", rakel_ties),
+    Counterpart("mlknn", {"scale": "range"}, "MULAN", "mulan:mlknn", even_odds),
+    Counterpart("br", STOCK, "MEKA", f"meka.classifiers.multilabel.BR -W {STOCK_SMO}"),
+)
 
 
 def crosscheck(
-    data: Dataset, splits: list[Split], classpath: str | None, seed: int, n_jobs: int
-) -> list[Callable[[], Check]]:
-    """The checks to run. Those against MEKA and MULAN are there if a class path is."""
-    parts = [(data.take(split.train), data.take(split.test)) for split in splits]
-    checks = [lambda: _against_weka_loader(data, splits, n_jobs), lambda: _against_cold_smo(parts[0][0], seed, n_jobs)]
-    hosted = [(name, f"mulan:{name}") for name in ("br", "cc", "clr", "rakel", "mlknn")] + [("br", MEKA_BR)]
-    return checks + [partial(_against_host, *names, parts, classpath, n_jobs) for names in hosted if classpath]
+    data: Dataset,
+    folds: int = 3,
+    classpath: str | None = None,
+    seed: int = 1,
+    n_jobs: int | None = -1,
+    progress: Callable[[int, int, str], None] | None = None,
+) -> list[Check]:
+    """Compare our learners with Weka's, MEKA's and MULAN's, as ``lflc crosscheck`` does.
+
+    Parameters
+    ----------
+    data : Dataset
+        Every label must be known, and no row weighted.
+    folds : int, default=3
+        How many of MULAN's own folds.
+    classpath : str, optional
+        The jars of MEKA or MULAN. Without them only stock Weka is checked.
+    seed : int, default=1
+        For the folds and the clustering.
+    n_jobs : int, default=-1
+        Threads; -1 is every core.
+    progress : callable, optional
+        Told after each check how many are done, how many there are, and its name.
+
+    Examples
+    --------
+    >>> from lflc_weka import load_dataset
+    >>> [check.verdict for check in crosscheck(load_dataset("tests/fixtures/mulan/parity-train.arff"), folds=2)]
+    ['pass', 'pass']
+    """
+    _require_comparable(data)
+    splits = list(Splitter(folds, method="mulan", seed=seed).splits(data.Y))
+    pending = [
+        partial(_against_weka_loader, data, splits, n_jobs),
+        partial(_against_cold_smo, data.take(splits[0].train[:COLD_ROWS]), seed, n_jobs),
+    ]
+    if classpath:
+        pending += [partial(_against_host, pair, data, splits, classpath, n_jobs) for pair in COUNTERPARTS]
+    checks = []
+    for run in pending:
+        checks.append(run())
+        if progress:
+            progress(len(checks), len(pending), checks[-1].name)
+    return checks
 
 
-def _ours(algorithm: str, train: Dataset, n_jobs: int, **parameters: Any) -> Any:
-    stock_base: dict[str, Any] = {} if algorithm == "mlknn" else {"base": stock.SMO, "scale": "none"}
-    return learner_class(algorithm)(n_jobs=n_jobs, **stock_base, **parameters).fit(train)
+def _require_comparable(data: Dataset) -> None:
+    if np.isnan(to_dense(data.Y)).any():
+        raise LflcError(f"{data.name} has unknown labels, which the Java learners do not treat as ours do")
+    if data.row_counts() is not None:
+        raise LflcError(f"{data.name} has instance weights, which the Java learners do not treat as ours do")
 
 
-def _against_weka_loader(data: Dataset, splits: list[Split], n_jobs: int) -> Check:
+def _against_weka_loader(data: Dataset, splits: list[Split], n_jobs: int | None) -> Check:
     check = Check("br / Weka's loader and filters")
     try:
-        if not data.path.name.lower().endswith((".arff", ".arff.gz")):
-            raise LflcError("Weka's loader reads only .arff and .arff.gz")
-        instances, features = stock.load(data.path), [feature.name for feature in data.schema.features]
-
-        def weka_decisions(split: Split) -> Array:
-            return stock.binary_relevance(instances, features, data.label_names, split.train, split.test)
-
-        decisions = thread_map(weka_decisions, splits, n_jobs)
+        decisions = _wekas_decisions(data, splits, n_jobs)
     except LflcError as error:
         check.note = str(error)
         return check
-    for split, texts in zip(splits, decisions):
-        java = np.vectorize(lambda text: TRUTH[text.lower()])(texts)
-        ours = _ours("br", data.take(split.train), n_jobs).predict_proba(data.X[split.test])
+    for split, java in zip(splits, decisions):
+        test = data.take(split.test)
+        model = resolve("br", STOCK | {"n_jobs": n_jobs}).train(data.take(split.train))
+        ours = model.predict(test, n_jobs).probabilities
         check.add(abs(ours - java).max(axis=1))
-        check.add_figures(data.Y[split.test], ours, java)
+        check.add_figures(test.Y, ours, java)
     return check
 
 
-def _against_cold_smo(train: Dataset, seed: int, n_jobs: int) -> Check:
-    """Cold SMO is slow on distances, so this takes the most frequent labels on some rows of the first fold."""
+def _wekas_decisions(data: Dataset, splits: list[Split], n_jobs: int | None) -> list[Array]:
+    if not data.path.name.lower().endswith((".arff", ".arff.gz")):
+        raise LflcError("Weka's loader reads only .arff and .arff.gz")
+    if data.texts:
+        raise LflcError("Weka's SMO takes no text")
+    features = [feature.name for feature in data.schema.features]
+    relevance = stock.BinaryRelevance(data.path, features, data.label_names)
+    label_values = thread_map(lambda split: relevance.decisions(split.train, split.test), splits, n_jobs)
+    as_number = np.vectorize(lambda value: TRUTH[value.lower()])
+    return [as_number(values) for values in label_values]
+
+
+def _against_cold_smo(train: Dataset, seed: int, n_jobs: int | None) -> Check:
+    """Cold SMO is slow on distances, so this takes only the most balanced labels."""
     note = "rows are labels here"
     check = Check("smo / cold SMO -N 2", "objective", OBJECTIVE_TOLERANCE, note=note)
-    X, Y = train.X[:COLD_ROWS], train.Y[:COLD_ROWS] == 1
-    X, minority = fit_scaler(X, train.nominal, "range", None).transform(X), np.minimum(Y.sum(axis=0), (~Y).sum(axis=0))
-    Y = Y[:, [label for label in np.argsort(-minority)[:COLD_LABELS] if minority[label]]]
-    if not Y.size:
+    _, training = resolve("lift", {"scale": "range"}).encode(train)
+    positives = training.Y.sum(axis=0)
+    minority = np.minimum(positives, len(training.Y) - positives)
+    labels = [label for label in np.argsort(-minority)[:COLD_LABELS] if minority[label]]
+    if not labels:
         return check
-    views = LIFTMap(random_state=seed, n_jobs=n_jobs).fit(X, Y).views(X)
-
-    def objectives(label: int) -> list[float]:
-        Z, y = views(label), Y[:, label]
-        warm = SVMBase(1.0, through_weka=True).fit_plain(Problem(Z, y))
-        models = (warm.weights, warm.bias), stock.cold_smo(Z, y)
-        return [w @ w / 2 + np.maximum(0, 1 - np.where(y, 1, -1) * (Z @ w + b)).sum() for w, b in models]
-
-    ours, java = np.array(thread_map(objectives, range(Y.shape[1]), n_jobs)).T
-    check.ours, check.java = ours.tolist(), java.tolist()
-    check.add(abs(ours - java) / np.maximum(java, 1), ours < java, f"{note}; cold SMO stopped above our objective")
+    Y = training.Y[:, labels]
+    features_of = LIFTMap(random_state=seed, n_jobs=n_jobs).fit(training.X, Y).views(training.X)
+    objectives = thread_map(lambda label: _objectives(features_of(label), Y[:, label]), range(len(labels)), n_jobs)
+    ours, java = np.array(objectives).T
+    check.ours = ours.tolist()
+    check.java = java.tolist()
+    excuse = Excuse(ours < java, f"{note}; cold SMO stopped above our objective")
+    check.add(abs(ours - java) / np.maximum(java, 1), excuse)
     return check
 
 
-def _against_host(algorithm: str, command: str, parts: list[Part], classpath: str, n_jobs: int) -> Check:
-    check = Check(f"{algorithm} / {'MEKA' if command == MEKA_BR else 'MULAN'}")
-    if algorithm == "rakel" and parts[0][0].Y.shape[1] <= 3:
-        check.note = "MULAN's RAkEL needs more than three labels"
+def _objectives(Z: Matrix, y: Array) -> tuple[float, float]:
+    """That of our default SVM, and that of Weka's SMO from zero."""
+    warm = SVMBase(1.0, through_weka=True).fit_plain(Problem(Z, y))
+    cold_weights, cold_bias = stock.cold_smo(Z, y)
+    return _objective(Z, y, warm.weights, warm.bias), _objective(Z, y, cold_weights, cold_bias)
+
+
+def _objective(Z: Matrix, y: Array, weights: Array, bias: float) -> float:
+    margins = np.where(y, 1, -1) * (Z @ weights + bias)
+    return float(weights @ weights / 2 + np.maximum(0, 1 - margins).sum())
+
+
+def _against_host(pair: Counterpart, data: Dataset, splits: list[Split], classpath: str, n_jobs: int | None) -> Check:
+    check = Check(f"{pair.algorithm} / {pair.host}")
+    if len(data.label_names) < LEAST_LABELS.get(pair.command, 1):
+        check.note = f"{pair.command} needs at least {LEAST_LABELS[pair.command]} labels"
         return check
-
-    def run_java(part: Part) -> tuple[Any, Any]:
-        learner = JavaLearner(command=command, classpath=classpath).fit(part[0])
-        return learner.model_, learner.predict_all(part[1])
-
     try:
-        outcomes = thread_map(run_java, parts, n_jobs)
+        outcomes = thread_map(partial(_run_in_host, pair.command, classpath, data), splits, n_jobs)
     except LflcError as error:
-        if not re.search(r"(NoClassDefFoundError|ClassNotFoundException|Can't find).* (mulan|meka)", str(error)):
+        if not _MISSING_HOST.search(str(error)):
             raise
         check.note = str(error)
         return check
-    for (train, test), (java_model, java) in zip(parts, outcomes):
-        learner = _ours(algorithm, train, n_jobs, **({"subsets": java_model.subsets} if algorithm == "rakel" else {}))
-        ours = learner.predict_all(test)
+    for split, (java, subsets) in zip(splits, outcomes):
+        train = data.take(split.train)
+        test = data.take(split.test)
+        same_draw = {"subsets": subsets} if subsets else {}
+        model = resolve(pair.algorithm, pair.settings | same_draw | {"n_jobs": n_jobs}).train(train)
+        ours = model.predict(test, n_jobs)
         differences = np.maximum(abs(ours.probabilities - java.probabilities), abs(ours.labels - java.labels))
-        excuse = _EXCUSES.get(algorithm, lambda *_: (False, ""))
-        check.add(differences.max(axis=1), *excuse(learner, train, test, ours, java))
+        fold = Fold(model.predictor, to_dense(train.Y), model.encode(test), ours, java)
+        check.add(differences.max(axis=1), pair.excuse(fold) if pair.excuse else NO_EXCUSE)
         check.add_figures(test.Y, ours.probabilities, java.probabilities)
     return check
 
 
-def _rakel_ties(learner: Any, train: Dataset, test: Dataset, ours: Any, java: Any) -> tuple[Array, str]:
-    """Rows where each of Java's scores is one that some way of breaking our tied votes gives."""
-    X, model = learner.scaler_.transform(test.X), learner.model_
-    least, most, asked = np.zeros((3, *test.Y.shape))
-    for subset, member in zip(model.subsets, model.members):
-        support = member.support(X, 1)
-        leading = support >= support.max(axis=1, keepdims=True) - 1e-12
-        least[:, subset] += ~(leading @ ~member.label_sets)
-        most[:, subset] += leading @ member.label_sets
-        asked[:, subset] += 1
-    votes = (java.probabilities * asked).round()
-    return ((least <= votes) & (votes <= most)).all(axis=1) & (least < most).any(
-        axis=1
-    ), "tied votes, which MULAN breaks at random"
-
-
-def _clr_fault(learner: Any, train: Dataset, test: Dataset, ours: Any, java: Any) -> tuple[Array | bool, str]:
-    """Rows where Java's scores are exactly ours without the pairs that its fault drops."""
-    q, X, model = train.Y.shape[1], learner.scaler_.transform(test.X), learner.model_
-    empty = next(
-        (pair for pair in combinations(range(q), 2) if (train.Y[:, pair[0]] == train.Y[:, pair[1]]).all()), None
-    )
-    if empty is None:
-        return False, ""
-    votes = model.relevance.predict(X, 1).labels.astype(float)
-    for (first, second), wins in _contests(model.pairs, X):
-        if (first, second) < empty:
-            votes[:, first] += wins
-            votes[:, second] += ~wins
-    return (abs(votes / q - java.probabilities) <= SCORE_TOLERANCE).all(axis=1), CLR_FAULT
-
-
-def _contests(pairs: Any, X: Any) -> Iterator[tuple[list[int], Array]]:
-    for contests, bank in zip(pairs.contests, pairs.banks):
-        yield from zip(contests.tolist(), bank.wins(X).T)
-
-
-def _even_odds(learner: Any, train: Dataset, test: Dataset, ours: Any, java: Any) -> tuple[Array, str]:
-    same_scores = abs(ours.probabilities - java.probabilities) <= SCORE_TOLERANCE
-    tied = (ours.labels == java.labels) | (abs(ours.probabilities - 0.5) <= SCORE_TOLERANCE)
-    return (same_scores & tied).all(axis=1), "a tie at a posterior of 0.5, where MULAN tosses a coin"
-
-
-_EXCUSES: dict[str, Callable[..., tuple[Any, str]]] = {"rakel": _rakel_ties, "clr": _clr_fault, "mlknn": _even_odds}
+def _run_in_host(command: str, classpath: str, data: Dataset, split: Split) -> tuple[Prediction, list[list[int]]]:
+    """The Java learner's prediction, and the label subsets that it drew."""
+    model = resolve(command, {"classpath": classpath}).train(data.take(split.train))
+    java_model: Any = model.predictor
+    return model.predict(data.take(split.test)), java_model.subsets

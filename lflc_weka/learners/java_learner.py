@@ -1,66 +1,26 @@
-"""A learner from the user's own MEKA or MULAN. It runs in a JVM of its own, with the Weka that it came with."""
+"""A learner from the user's own MEKA or MULAN."""
 
-import json
-import subprocess
-import tempfile
+import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-from scipy import sparse
-
 from lflc_weka import state
-from lflc_weka.bridge.classifier import nominal_codes
-from lflc_weka.bridge.hosts import PLUGIN_JAR, host_classpath, java_command
-from lflc_weka.data.table import Attribute
-from lflc_weka.data.writers import write_arff_matrix
-from lflc_weka.errors import LflcError
+from lflc_weka.bridge.host_learner import MULAN_PREFIX, HostLearner
+from lflc_weka.bridge.hosts import STOCK_SMO
+from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.learners.core.learner import Learner
-from lflc_weka.learners.core.parameters import (
-    learner,
-)
+from lflc_weka.learners.core.parameters import Allowed, learner, optional, parameter
 from lflc_weka.learners.core.training import Training
-from lflc_weka.numerics.matrices import Array, Groups, Matrix, join_columns
+from lflc_weka.numerics.matrices import Groups, Matrix
 from lflc_weka.prediction import Prediction
-from lflc_weka.state import (
-    FOREIGN,
-    TEXT,
-    expect,
-    list_of,
-    stored,
-)
+from lflc_weka.state import FOREIGN, TEXT, are_indices, expect, list_of, stored
 
-MULAN_LEARNERS = ("br", "cc", "clr", "lp", "rakel", "mlknn")
-STOCK_SMO = "weka.classifiers.functions.SMO"
+MULAN_LEARNERS = ("br", "cc", "ecc", "clr", "lp", "rakel", "homer", "mlknn")
+LEAST_LABELS = {"mulan:rakel": 4, "mulan:homer": 3}
 
 
-def is_java_learner(name: str) -> bool:
-    return name.startswith(("meka.", "mulan:"))
-
-
-def _run(classpath: str | None, arguments: list[str], X: Matrix, Y: Array, nominal: Groups, model: bytes) -> Any:
-    codes, counts = nominal_codes(X, nominal)
-    labels = [Attribute(f"y{i}", "nominal", ("0", "1")) for i in range(Y.shape[1])]
-    features = [
-        Attribute(f"x{i}", "nominal", tuple(map(str, range(count)))) if count else Attribute(f"x{i}")
-        for i, count in enumerate(counts)
-    ]
-    truth = sparse.csr_matrix(Y, dtype=float) if sparse.issparse(X) else Y.astype(float)
-    # Each tool gets its usual layout. MULAN's chain would round differently with its labels before the features.
-    is_meka = arguments[1].startswith("meka.")
-    attributes = labels + features if is_meka else features + labels
-    table = join_columns([truth, codes] if is_meka else [codes, truth])
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with open(folder / "rows.arff", "w", encoding="utf-8") as stream:
-            write_arff_matrix(stream, f"rows: -C {Y.shape[1]}", attributes, table)
-        (folder / "model").write_bytes(model)
-        command = java_command([str(PLUGIN_JAR), *host_classpath(classpath)], "lflc.baseline.Baseline")
-        done = subprocess.run([*command, name, *arguments], capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise LflcError(f"The Java learner failed: {done.stderr.strip()[-1000:]}")
-        return json.loads((folder / "reply.json").read_text()), (folder / "model").read_bytes()
+def _text(description: str) -> Allowed:
+    return Allowed(description, lambda value: isinstance(value, str) and bool(value.strip()))
 
 
 @stored(
@@ -84,27 +44,62 @@ class JavaModel:
     subsets: list[list[int]]
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
-        blank = np.zeros((X.shape[0], self.labels))
-        reply = np.array(_run(self.classpath, ["predict", self.command], X, blank, self.nominal, self.serialised)[0])
-        confidences, decisions = np.hsplit(reply, 2)
-        return Prediction(confidences, confidences, decisions > 0)
+        host = HostLearner(self.command, self.classpath)
+        confidences, decisions = host.predict(self.serialised, X, self.labels, self.nominal)
+        return Prediction(confidences, confidences, decisions)
 
     def check(self, features: int, labels: int) -> None:
         expect(self.labels == labels and isinstance(self.serialised, bytes), "a Java model scores every label")
+        for group in self.nominal:
+            expect(group and are_indices(group, features), "a nominal feature fills columns of X")
 
 
 @learner
 class JavaLearner(Learner):
-    """``command`` is a MEKA classifier's command line, or ``mulan:NAME`` with the Weka classifier ``base``."""
+    """A learner of MEKA or MULAN. It runs in a JVM of its own, with its own seed, and scales for itself.
 
-    command: str = "mulan:br"
-    base: str = STOCK_SMO
-    classpath: str | None = None
+    Examples
+    --------
+    >>> from lflc_weka.learners.resolver import resolve
+    >>> resolve("mulan:homer").name
+    'mulan:homer'
+    """
+
+    command: str = parameter("mulan:br", _text("mulan:NAME or a MEKA command line"), "The learner.")
+    base: str = parameter(STOCK_SMO, _text("a Weka command line"), "The classifier under a MULAN learner.")
+    classpath: str | None = parameter(None, optional(_text("a class path")), "The jars; by default MEKA_HOME's.")
     scale: str = "none"
 
+    @property
+    def name(self) -> str:
+        return self.command
+
+    def settings(self) -> dict[str, Any]:
+        """ML-kNN has no base learner, and a MEKA learner names its own after -W."""
+        settings = super().settings()
+        if self.command == "mulan:mlknn" or not self.command.startswith(MULAN_PREFIX):
+            del settings["base"]
+        return settings
+
+    def _check(self) -> None:
+        if self.command.startswith(MULAN_PREFIX):
+            _check_mulan_name(self.command.removeprefix(MULAN_PREFIX))
+        if not self.base.strip().startswith("weka."):
+            raise LflcError(f"The base learner of {self.command} must be a Weka class such as {STOCK_SMO}")
+        # The jars may be named later, and training says so if they never are.
+        if self.classpath or os.environ.get("MEKA_HOME"):
+            HostLearner(self.command, self.classpath).check(self.base)
+
     def _learn(self, training: Training) -> JavaModel:
-        if self.command.startswith("mulan:") and self.command[6:] not in MULAN_LEARNERS:
-            raise LflcError(f"After mulan: must come one of {', '.join(MULAN_LEARNERS)}")
-        X, Y, nominal = training.X, training.Y, training.nominal
-        subsets, model = _run(self.classpath, ["train", self.command, self.base], X, Y, nominal, b"")
-        return JavaModel(self.command, self.classpath, model, Y.shape[1], nominal, subsets)
+        labels = training.Y.shape[1]
+        if labels < LEAST_LABELS.get(self.command, 1):
+            raise LflcError(f"{self.command} needs at least {LEAST_LABELS[self.command]} labels")
+        host = HostLearner(self.command, self.classpath)
+        serialised, subsets = host.train(self.base, training.X, training.Y, training.nominal)
+        return JavaModel(self.command, self.classpath, serialised, labels, training.nominal, subsets)
+
+
+def _check_mulan_name(name: str) -> None:
+    if name not in MULAN_LEARNERS:
+        hint = suggestion(name, MULAN_LEARNERS)
+        raise LflcError(f"After mulan: must come one of {', '.join(MULAN_LEARNERS)}, not {name!r}{hint}")
