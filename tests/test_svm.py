@@ -12,8 +12,9 @@ from sklearn.svm import SVC
 from lflc_weka import LIFT, LIFTMLF, measure
 from lflc_weka.bridge import smo, stock
 from lflc_weka.features import LIFTMap
-from lflc_weka.learners.base_learners import Problem, SVMBase
-from lflc_weka.svm.calibration import SLOPE_PENALTY, fit_sigmoid, stratified_folds
+from lflc_weka.learners.core.base_learners import Problem, SVMBase
+from lflc_weka.numerics.twins import grouped_folds
+from lflc_weka.svm.calibration import SLOPE_PENALTY, fit_sigmoid
 from lflc_weka.svm.solver import solve
 
 
@@ -60,7 +61,7 @@ def test_weka_solves_from_a_poor_start(seed):
 
 def test_the_default_model_is_the_one_that_weka_returns(monkeypatch):
     monkeypatch.setattr(smo, "finish", lambda Z, *_: smo.Finished(np.full(Z.shape[1], 7.0), 3.0, 0))
-    step = LIFT(random_state=0).fit(*problem()).model_.steps[0]
+    step = LIFT(random_state=0).fit(*problem()).model_.predictor.steps[0]
     assert (step.model.weights == 7).all() and step.model.bias == 3
 
 
@@ -76,19 +77,32 @@ def test_the_solution_closes_the_duality_gap(seed):
 
 
 @pytest.mark.parametrize("convert", [np.asarray, sparse.csr_matrix])
-def test_held_out_values_are_those_of_libsvm_on_the_other_folds(convert):
+@pytest.mark.parametrize("known_columns", [0, 3, 6], ids=["cold", "far start", "near start"])
+def test_held_out_values_are_those_of_libsvm_on_the_other_folds(convert, known_columns):
     X, Y = problem(300)
-    y, folds = Y[:, 0] == 1, stratified_folds(Y[:, 0], np.random.default_rng(0))
-    held_out = solve(convert(X), y, folds=folds).held_out
+    X = np.column_stack([X, np.arange(300) == 0])
+    y = Y[:, 0] == 1
+    folds = grouped_folds(np.arange(300), 5, np.random.default_rng(0), y)
+    start = solve(convert(X[:, :known_columns]), y, folds=folds) if known_columns else None
+    held_out = solve(convert(X), y, folds=folds, start=start).held_out
     for fold in range(5):
         values = SVC(kernel="linear").fit(X[folds != fold], y[folds != fold]).decision_function(X[folds == fold])
         assert abs(held_out[folds == fold] - values).mean() < 0.05 * values.std()
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_start_from_other_columns_does_not_change_the_optimum(seed):
+    Z, y, C = awkward(seed)
+    cold = solve(Z, y, C)
+    warm = solve(Z, y, C, start=solve(Z[:, : 1 + Z.shape[1] // 2], y, C))
+    reached = objective(Z, y, warm.weights, warm.bias, C)
+    assert reached == pytest.approx(objective(Z, y, cold.weights, cold.bias, C), rel=2e-3, abs=2e-3 * C * len(y))
+
+
 def test_the_sigmoid_maximises_platts_likelihood():
     rng = np.random.default_rng(0)
-    y = rng.random(200) < 0.3
-    values = 3 * (y + rng.normal(size=200)) - 5
+    y = rng.random(2000) < 0.3
+    values = 3 * (y + rng.normal(size=2000)) - 5
     targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
 
     def loss(line):

@@ -6,12 +6,115 @@ centred without being changed, which keeps the bias from slowing the descent.
 
 import numpy as np
 
-from lflc_weka.numerics.compiled import Rows, subroutine
-from lflc_weka.numerics.matrices import Array
-from lflc_weka.svm.newton import dot
+from lflc_weka.numerics.compiled import Rows, as_rows, in_place, subroutine
+from lflc_weka.numerics.matrices import Array, Matrix
+from lflc_weka.svm.point import Effort, Point
 
 MAX_PASSES = 2000
 """Counted in passes over all rows; a pass over the few that still move costs its share."""
+
+
+class SparseSolver:
+    """Solves SVMs on the same CSR rows ``Z``, whose classes ``y`` are +1 or -1."""
+
+    noise = 1e-4
+    """Decision values that spread less than this are noise around w = 0."""
+
+    def __init__(self, Z: Matrix, y: Array) -> None:
+        self.rows = as_rows(Z, np.float64)
+        self.y = y
+
+    def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
+        """As ``DenseSolver.optimise``. Of the start, the multipliers and the mean decision value are used."""
+        np.minimum(point.alpha, upper, out=point.alpha)
+        point.weights[:] = 0
+        count = len(self.y)
+        room = (np.zeros(self.rows.width), np.empty(count), np.empty(count), np.arange(count))
+        return _descend(self.rows, self.y, upper, *point, effort.tolerance, *room)
+
+
+@in_place
+def _descend(
+    X: Rows,
+    y: Array,
+    upper: Array,
+    alpha: Array,
+    w: Array,
+    f: Array,
+    tolerance: float,
+    mean: Array,
+    along_mean: Array,
+    curvatures: Array,
+    order: Array,
+) -> bool:
+    """``along_mean`` is each row's product with the ``mean`` row, and ``curvatures`` its squared distance from it."""
+    rows = len(y)
+    imbalance = bias = 0.0
+    for i in range(rows):
+        _add_row(X, i, 1 / rows, mean)
+        if alpha[i] > 0:
+            _add_row(X, i, y[i] * alpha[i], w)
+            imbalance += y[i] * alpha[i]
+        bias += f[i] / rows
+    mean_square = w_along_mean = 0.0
+    for j in range(X.width):
+        mean_square += mean[j] * mean[j]
+        w_along_mean += w[j] * mean[j]
+    penalty = 0.0
+    for i in range(rows):
+        along_mean[i] = _row_dot(X, i, mean)
+        curvature = mean_square - 2 * along_mean[i]
+        for p in range(X.starts[i], X.starts[i + 1]):
+            curvature += X.values[p] * X.values[p]
+        curvatures[i] = max(curvature, 0.0)
+        penalty += 0.05 * curvatures[i] / rows
+    penalty = max(penalty, 1e-9)
+
+    active = rows  # the rows that may still move are order[:active]
+    visits = 0
+    random_bits = 1
+    worst = np.inf
+    goal = 0.1
+    converged = False
+    while visits < MAX_PASSES * rows and not converged:
+        sees_all = active == rows
+        previous_worst = worst
+        worst = 0.0
+        visits += active + 1
+        position = 0
+        while position < active:
+            random_bits = (random_bits * 1103515245 + 12345) & 0x7FFFFFFF
+            _swap(order, position, position + ((random_bits * (active - position)) >> 31))
+            i = order[position]
+            gradient = np.inf
+            if upper[i] > 0:
+                centring = imbalance * (mean_square - along_mean[i] + penalty) - w_along_mean
+                gradient = y[i] * (_row_dot(X, i, w) + centring + bias) - 1
+            if (alpha[i] == 0 and gradient >= 0) or (alpha[i] == upper[i] and gradient <= 0):
+                if abs(gradient) >= 0.5 * previous_worst:
+                    active -= 1
+                    _swap(order, position, active)
+                else:
+                    position += 1
+                continue
+            position += 1
+            worst = max(worst, abs(gradient))
+            updated = min(max(alpha[i] - gradient / (curvatures[i] + penalty), 0.0), upper[i])
+            change = y[i] * (updated - alpha[i])
+            alpha[i] = updated
+            _add_row(X, i, change, w)
+            imbalance += change
+            w_along_mean += change * along_mean[i]
+        bias += 0.5 * penalty * imbalance
+        worst = max(worst, 20 * penalty * abs(imbalance))
+        converged = sees_all and worst <= tolerance
+        if worst <= goal:
+            # Rows that were set aside come back now and then, in case they should move after all.
+            active = rows
+            goal = max(worst / 10, tolerance)
+    for i in range(rows):
+        f[i] = _row_dot(X, i, w) - w_along_mean + bias
+    return converged
 
 
 @subroutine
@@ -29,60 +132,5 @@ def _add_row(X: Rows, i: int, scale: float, w: Array) -> None:
 
 
 @subroutine
-def solve_sparse(X: Rows, y: Array, upper: Array, alpha: Array, w: Array, f: Array, tolerance: float) -> bool:
-    """As ``solve_dense``. Of the start, ``alpha`` and the mean of ``f`` are used."""
-    n = len(y)
-    mean, along_mean, curvature = np.zeros(X.width), np.empty(n), np.empty(n)
-    w[:] = 0.0
-    imbalance = bias = penalty = 0.0
-    for i in range(n):
-        _add_row(X, i, 1 / n, mean)
-        alpha[i] = min(alpha[i], upper[i])
-        if alpha[i] > 0:
-            _add_row(X, i, y[i] * alpha[i], w)
-            imbalance += y[i] * alpha[i]
-        bias += f[i] / n
-    mean_square, w_mean = dot(mean, mean), dot(w, mean)
-    for i in range(n):
-        along_mean[i] = _row_dot(X, i, mean)
-        values = X.values[X.starts[i] : X.starts[i + 1]]
-        curvature[i] = max(dot(values, values) - 2 * along_mean[i] + mean_square, 0.0)
-        penalty += 0.05 * curvature[i] / n
-    penalty = max(penalty, 1e-9)
-
-    order, active, visits, state = np.arange(n), n, 0, 1
-    worst, goal, converged = np.inf, 0.1, False
-    while visits < MAX_PASSES * n and not converged:
-        whole, far, worst, position = active == n, worst, 0.0, 0
-        visits += active + 1
-        while position < active:
-            state = (state * 1103515245 + 12345) & 0x7FFFFFFF
-            other = position + ((state * (active - position)) >> 31)
-            i = order[other]
-            order[other], order[position] = order[position], i
-            position += 1
-            gradient = np.inf
-            if upper[i] > 0:
-                value = _row_dot(X, i, w) - w_mean + imbalance * (mean_square - along_mean[i] + penalty) + bias
-                gradient = y[i] * value - 1
-            if (alpha[i] == 0 and gradient >= 0) or (alpha[i] == upper[i] and gradient <= 0):
-                if abs(gradient) >= 0.5 * far:
-                    active -= 1
-                    position -= 1
-                    order[position], order[active] = order[active], i
-                continue
-            worst = max(worst, abs(gradient))
-            updated = min(max(alpha[i] - gradient / (curvature[i] + penalty), 0.0), upper[i])
-            change, alpha[i] = y[i] * (updated - alpha[i]), updated
-            _add_row(X, i, change, w)
-            imbalance += change
-            w_mean += change * along_mean[i]
-        bias += 0.5 * penalty * imbalance
-        worst = max(worst, 20 * penalty * abs(imbalance))
-        converged = whole and worst <= tolerance
-        if worst <= goal:
-            # Rows that were set aside come back now and then, in case they should move after all.
-            active, goal = n, max(worst / 10, tolerance)
-    for i in range(n):
-        f[i] = _row_dot(X, i, w) - w_mean + bias
-    return converged
+def _swap(order: Array, first: int, second: int) -> None:
+    order[first], order[second] = order[second], order[first]

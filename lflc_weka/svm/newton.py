@@ -3,23 +3,285 @@
 Distance features are few and nearly collinear: the worst case for SMO, and the best for a second-order method.
 With margins m = 1 - y (Z w + b), each round minimises a smooth function of (w, b) whose gradient is that of the
 SVM's Lagrangian at the multipliers clip(alpha + sigma m, 0, C). Those then replace alpha, and sigma grows.
-Only the rows whose multiplier is strictly between its bounds enter the Hessian, so a step is cheap, and a nearby
-solution (as for a calibration fold) is a good start.
+Only the *free* rows, whose multiplier is strictly between its bounds, enter the Hessian. So a step is cheap, and a
+nearby solution (as for a calibration fold) is a good start.
 """
+
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from lflc_weka.numerics.compiled import subroutine
+from lflc_weka.numerics.compiled import in_place, subroutine
+from lflc_weka.numerics.fortran import fortran
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.svm.point import Effort, Point
 
 GROWTH = 4.0
+MAX_SIGMA = 1e8
 MAX_STEPS = 2000
 FLAT = 1e-5
 """Decision values that spread less than this are rounding noise around w = 0."""
+GATHERED_ROWS = 128
+
+
+class Hessian(NamedTuple):
+    """Room for the Newton system. ``moments`` is the sum of z z' over the rows that are ``counted``.
+
+    The symmetric matrices are filled on and below their diagonals.
+    """
+
+    counted: Array
+    moments: Array
+    system: Array
+    gathered: Array
+    mean: Array
+    inner: Array
+    status: Array
+
+    @classmethod
+    def empty(cls, rows: int, width: int) -> Self:
+        return cls(
+            counted=np.empty(rows, bool),
+            moments=np.empty((width, width) if rows > width else (0, 0)),
+            system=np.empty((min(rows, width), min(rows, width))),
+            gathered=np.empty((min(rows, max(width, GATHERED_ROWS)), width)),
+            mean=np.empty(width),
+            inner=np.empty(width),
+            status=np.zeros(1, np.int32),
+        )
+
+
+class DenseSolver:
+    """Solves SVMs on the same centred rows ``Z``, whose classes ``y`` are +1 or -1."""
+
+    noise = FLAT
+
+    def __init__(self, Z: Array, y: Array) -> None:
+        self.Z = np.ascontiguousarray(Z, np.float64)
+        self.y = y
+        rows, width = Z.shape
+        self._hessian = Hessian.empty(rows, width)
+        self._for_rows = (np.empty(rows), np.empty(rows), np.empty(rows), np.empty(rows, bool))
+        self._for_columns = (np.empty(width), np.empty(width))
+
+    def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
+        """Move the point to the optimum, where ``upper`` bounds each multiplier. Returns whether it got there."""
+        return _iterate(self.Z, self.y, upper, *point, *effort, *self._for_rows, *self._for_columns, self._hessian)
+
+
+@in_place
+def _iterate(
+    Z: Array,
+    y: Array,
+    upper: Array,
+    alpha: Array,
+    w: Array,
+    f: Array,
+    sigma: float,
+    tolerance: float,
+    exact: bool,
+    starts_round: bool,
+    trial: Array,
+    held: Array,
+    change: Array,
+    is_free: Array,
+    pull: Array,
+    step: Array,
+    hessian: Hessian,
+) -> bool:
+    """``trial`` is alpha + sigma m, ``held`` the multipliers that a step starts from, and ``pull`` their sum of
+    y alpha z. ``change`` is what a whole step adds to y f."""
+    rows, width = Z.shape
+    imbalance = 0.0
+    for i in range(rows):
+        held[i] = 0.0
+        hessian.counted[i] = False
+    for j in range(width):
+        pull[j] = 0.0
+    hessian.status[0] = 0
+    for _ in range(MAX_STEPS):
+        # A larger sigma throws most free rows past their bounds, and they would come back a few at each step.
+        # So the first step of a round supposes that they stay free, and is taken whole.
+        count = np.int64(0)  # a literal 0 would compile its callees twice
+        for i in range(rows):
+            trial[i] = alpha[i] + sigma * (1 - y[i] * f[i])
+            deciding = alpha[i] if starts_round else trial[i]
+            is_free[i] = (deciding > 0) & (deciding < upper[i])
+            count += is_free[i]
+            change[i] = trial[i] if is_free[i] else _clip(deciding, upper[i])
+        for i in range(rows):
+            if change[i] != held[i]:
+                _add_scaled(pull, y[i] * (change[i] - held[i]), Z[i])
+                imbalance += y[i] * (change[i] - held[i])
+                held[i] = change[i]
+
+        for j in range(width):
+            step[j] = pull[j] - w[j]
+        bias_step = imbalance / sigma if count == 0 else _direction(Z, is_free, count, sigma, imbalance, step, hessian)
+        if hessian.status[0] != 0:
+            return False
+        fortran("dgemv", "T", width, rows, 1.0, Z, width, step, 1, 0.0, change, 1)
+        for i in range(rows):
+            change[i] = y[i] * (change[i] + bias_step)
+        length = 1.0 if starts_round else _step_length(trial, change, upper, sigma, _dot(w, step), _dot(step, step))
+        _add_scaled(w, length, step)
+
+        # The Newton model ignored the multipliers that left their piece; how far they strayed is its error.
+        strayed = moved = 0.0
+        for i in range(rows):
+            f[i] += length * y[i] * change[i]
+            shift = -length * sigma * change[i]
+            trial[i] = _clip(trial[i] + shift, upper[i])
+            modelled = held[i] + (shift if is_free[i] else 0.0)
+            strayed += (trial[i] - modelled) * (trial[i] - modelled)
+            moved += (trial[i] - alpha[i]) * (trial[i] - alpha[i])
+        is_solved = length == 1 and strayed <= 1e-20 and (count > 0 or abs(imbalance) < 1e-9)
+        is_nearly_solved = count > 0 and 0.5 < length < 1.5 and strayed <= 0.1 * moved
+        starts_round = False
+        if not (is_solved or is_nearly_solved):
+            continue
+
+        is_optimal = _is_optimal(trial, alpha, f, sigma, tolerance)
+        if is_optimal and exact and not is_solved:
+            continue
+        for i in range(rows):
+            alpha[i] = trial[i]
+        if is_optimal:
+            return True
+        sigma = _clip(sigma * GROWTH, MAX_SIGMA)
+        starts_round = bool(count > 0)
+    return False
 
 
 @subroutine
-def dot(a: Array, b: Array) -> float:
+def _is_optimal(updated: Array, alpha: Array, f: Array, sigma: float, tolerance: float) -> bool:
+    """A multiplier's change, over sigma, is how far its row is from meeting its condition."""
+    mean = variance = 0.0
+    for i in range(len(f)):
+        mean += f[i] / len(f)
+    for i in range(len(f)):
+        variance += (f[i] - mean) * (f[i] - mean) / len(f)
+    allowed = tolerance * np.sqrt(_clip(variance, 1.0))
+    allowed = sigma * (allowed if allowed > FLAT / 10 else FLAT / 10)
+    failures = 0
+    for i in range(len(f)):
+        failures += abs(updated[i] - alpha[i]) > allowed
+    return failures == 0
+
+
+@subroutine
+def _direction(
+    Z: Array, is_free: Array, count: int, sigma: float, imbalance: float, step: Array, hessian: Hessian
+) -> float:
+    """Turn ``step`` from w's negative gradient into its Newton step, and return the step of b."""
+    rows, width = Z.shape
+    counted, moments, system, gathered, mean, inner, status = hessian
+    # Centring the free rows eliminates b from the system.
+    for j in range(width):
+        mean[j] = 0.0
+    for i in range(rows):
+        if is_free[i]:
+            _add_scaled(mean, 1 / count, Z[i])
+    _add_scaled(step, -imbalance, mean)
+
+    if count > width:
+        _update_moments(Z, is_free, count, counted, moments, gathered)
+        shift = 0.0
+        for j in range(width):
+            for k in range(j + 1):
+                system[j, k] = moments[j, k] - count * mean[j] * mean[k]
+            shift += 1e-14 * abs(moments[j, j])  # their rounding error
+            step[j] /= sigma
+        _solve_shifted(system, width, shift if shift > 1 / sigma else 1 / sigma, step, status)
+    else:
+        # Woodbury's identity gives the smaller system.
+        place = 0
+        for i in range(rows):
+            if is_free[i]:
+                for j in range(width):
+                    gathered[place, j] = Z[i, j] - mean[j]
+                place += 1
+        fortran("dsyrk", "U", "T", count, width, 1.0, gathered, width, 0.0, system, len(system))
+        fortran("dgemv", "T", width, count, 1.0, gathered, width, step, 1, 0.0, inner, 1)
+        _solve_shifted(system, count, 1 / sigma, inner, status)
+        fortran("dgemv", "N", width, count, -1.0, gathered, width, inner, 1, 1.0, step, 1)
+    return imbalance / (sigma * count) - _dot(mean, step)
+
+
+@subroutine
+def _update_moments(Z: Array, is_free: Array, count: int, counted: Array, moments: Array, gathered: Array) -> None:
+    """Add the rows that became free and take away those that are so no longer, or start afresh if that is less work."""
+    rows, width = Z.shape
+    changes = 0
+    for i in range(rows):
+        changes += is_free[i] != counted[i]
+    afresh = changes >= count
+    kept_share = 0.0 if afresh else 1.0
+    for direction in range(1 if afresh else 2):
+        entering = direction == 0
+        sign = 1.0 if entering else -1.0
+        waiting = 0
+        for i in range(rows):
+            if (is_free[i] == entering) & (afresh | (counted[i] != entering)):
+                for j in range(width):
+                    gathered[waiting, j] = Z[i, j]
+                waiting += 1
+            if waiting == len(gathered) or (i == rows - 1 and waiting > 0):
+                fortran("dsyrk", "U", "N", width, waiting, sign, gathered, width, kept_share, moments, width)
+                kept_share = 1.0
+                waiting = 0
+    for i in range(rows):
+        counted[i] = is_free[i]
+
+
+@subroutine
+def _solve_shifted(system: Array, size: int, shift: float, x: Array, status: Array) -> None:
+    """Overwrite x with (A + shift I)^-1 x, where A is the top left corner of ``system``."""
+    for i in range(size):
+        system[i, i] += shift + 1e-12 * abs(system[i, i])
+    fortran("dposv", "U", size, 1, system, len(system), x, size, status)
+
+
+@subroutine
+def _step_length(trial: Array, change: Array, upper: Array, sigma: float, along: float, square: float) -> float:
+    """Find the zero of the slope along a step, which is piecewise linear and rising."""
+    too_short = length = first_slope = 0.0
+    too_long = np.inf
+    for attempt in range(50):
+        slope = along + length * square
+        curvature = 0.0
+        for i in range(len(trial)):
+            moved = trial[i] - length * sigma * change[i]
+            clipped = _clip(moved, upper[i])
+            slope -= clipped * change[i]
+            curvature += change[i] * change[i] if clipped == moved else 0.0
+        if attempt == 0:
+            first_slope = slope
+            length = 1.0
+            if first_slope > -1e-24 * sigma:
+                break
+            continue
+        if abs(slope) <= -0.05 * first_slope:
+            break
+        if slope < 0:
+            too_short = length
+        else:
+            too_long = length
+        limit = _clip(8 * too_short, too_long) if too_short > 0 else too_long
+        length -= slope / (square + sigma * curvature)
+        if not too_short < length < limit:
+            length = _clip((too_short + too_long) / 2, limit)
+    return length
+
+
+@subroutine
+def _clip(value: float, most: float) -> float:
+    value = value if value > 0 else 0.0
+    return value if value < most else most
+
+
+@subroutine
+def _dot(a: Array, b: Array) -> float:
     total = 0.0
     for i in range(len(a)):
         total += a[i] * b[i]
@@ -27,186 +289,6 @@ def dot(a: Array, b: Array) -> float:
 
 
 @subroutine
-def add_scaled(target: Array, scale: float, source: Array) -> None:
+def _add_scaled(target: Array, scale: float, source: Array) -> None:
     for i in range(len(target)):
         target[i] += scale * source[i]
-
-
-@subroutine
-def spread(values: Array) -> float:
-    mean = square = 0.0
-    for value in values:
-        mean += value / len(values)
-    for value in values:
-        square += (value - mean) ** 2
-    return (square / len(values)) ** 0.5
-
-
-@subroutine
-def _solve_shifted(gram: Array, shift: float, x: Array) -> None:
-    """Overwrite x with (gram + shift I)^-1 x."""
-    size = len(x)
-    for i in range(size):
-        gram[i, i] += shift + 1e-12 * abs(gram[i, i])
-    lower = np.linalg.cholesky(gram)
-    for i in range(size):
-        total = x[i]
-        for j in range(i):
-            total -= lower[i, j] * x[j]
-        x[i] = total / lower[i, i]
-    for i in range(size - 1, -1, -1):
-        x[i] = value = x[i] / lower[i, i]
-        for j in range(i):
-            x[j] -= lower[i, j] * value
-
-
-@subroutine
-def _gather(Z: Array, which: Array, origin: Array) -> Array:
-    rows = np.empty((len(which), Z.shape[1]))
-    for i in range(len(which)):
-        source = Z[which[i]]
-        for j in range(len(origin)):
-            rows[i, j] = source[j] - origin[j]
-    return rows
-
-
-@subroutine
-def _update_moments(Z: Array, is_free: Array, counted: Array, moments: Array) -> None:
-    """Make ``moments`` the sum of z z' over the free rows, from the sum over the ``counted`` ones."""
-    changed, origin = np.empty(len(Z), np.int64), np.zeros(Z.shape[1])
-    changes = free = 0
-    for i in range(len(Z)):
-        changes += is_free[i] != counted[i]
-        free += is_free[i]
-    if changes > free:
-        moments[:], counted[:] = 0.0, False
-    for entering in (True, False):
-        count = 0
-        for i in range(len(Z)):
-            changed[count] = i
-            count += (is_free[i] == entering) & (counted[i] != entering)
-        if count:
-            rows = _gather(Z, changed[:count], origin)
-            add_scaled(moments.ravel(), 1.0 if entering else -1.0, np.dot(rows.T, rows).ravel())
-    for i in range(len(Z)):
-        counted[i] = is_free[i]
-
-
-@subroutine
-def _direction(
-    Z: Array, is_free: Array, counted: Array, moments: Array, sigma: float, step: Array, imbalance: float
-) -> float:
-    """Turn ``step`` from w's negative gradient into its Newton step, and return the step of b."""
-    n, d = Z.shape
-    free, count, mean = np.empty(n, np.int64), 0, np.zeros(d)
-    for i in range(n):
-        free[count] = i
-        count += is_free[i]
-    if count == 0:
-        return imbalance / sigma
-    # Centring the free rows eliminates b from the system.
-    for i in free[:count]:
-        add_scaled(mean, 1 / count, Z[i])
-    add_scaled(step, -imbalance, mean)
-    if count > d:
-        _update_moments(Z, is_free, counted, moments)
-        scatter, rounding = moments.copy(), 0.0
-        for j in range(d):
-            add_scaled(scatter[j], -count * mean[j], mean)
-            rounding += 1e-14 * abs(moments[j, j])
-            step[j] /= sigma
-        _solve_shifted(scatter, max(1 / sigma, rounding), step)
-    else:
-        # Woodbury's identity gives the smaller system.
-        rows = _gather(Z, free[:count], mean)
-        inner = np.dot(rows, step)
-        _solve_shifted(np.dot(rows, rows.T), 1 / sigma, inner)
-        for i in range(count):
-            add_scaled(step, -inner[i], rows[i])
-    return imbalance / (sigma * count) - dot(mean, step)
-
-
-@subroutine
-def _step_length(trial: Array, change: Array, upper: Array, sigma: float, along: float, square: float) -> float:
-    """Find the zero of the slope along a step, which is piecewise linear and rising."""
-    low, high, length, initial = 0.0, np.inf, 0.0, 0.0
-    for attempt in range(50):
-        slope, curvature = along + length * square, 0.0
-        for i in range(len(trial)):
-            moved = trial[i] - length * sigma * change[i]
-            clipped = min(max(moved, 0.0), upper[i])
-            slope -= clipped * change[i]
-            curvature += change[i] * change[i] if clipped == moved else 0.0
-        if attempt == 0:
-            initial, length = slope, 1.0
-            if initial > -1e-24 * sigma:
-                break
-            continue
-        if abs(slope) <= -0.05 * initial:
-            break
-        low, high = (length, high) if slope < 0 else (low, length)
-        length -= slope / (square + sigma * curvature)
-        if not low < length < min(high, 8 * low if low > 0 else high):
-            length = min((low + high) / 2, 8 * low if low > 0 else high)
-    return length
-
-
-@subroutine
-def solve_dense(
-    Z: Array, y: Array, upper: Array, alpha: Array, w: Array, f: Array, sigma: float, tolerance: float
-) -> bool:
-    """Move ``alpha``, ``w`` and the decision values ``f`` to the optimum, in place. Returns whether it was reached.
-
-    The rows must be centred. ``tolerance`` bounds the error of the optimality conditions, relative to the
-    spread of ``f`` where that is below 1.
-    """
-    n, d = Z.shape
-    trial, current = np.empty(n), np.zeros(n)
-    is_free, counted, moments = np.zeros(n, np.bool_), np.zeros(n, np.bool_), np.zeros((d, d))
-    pulled, step, imbalance = np.zeros(d), np.empty(d), 0.0
-    settled = exact = False
-    for _ in range(MAX_STEPS):
-        if settled:
-            error = 0.0
-            for i in range(n):
-                updated = min(max(alpha[i] + sigma * (1 - y[i] * f[i]), 0.0), upper[i])
-                error = max(error, abs(updated - alpha[i]) / sigma)
-                trial[i] = updated
-            close = error <= max(tolerance * min(spread(f), 1.0), FLAT / 10)
-            if exact or not close:
-                for i in range(n):
-                    alpha[i] = trial[i]
-                if close:
-                    return True
-                sigma = min(sigma * GROWTH, 1e8)
-        count = 0
-        for i in range(n):
-            trial[i] = alpha[i] + sigma * (1 - y[i] * f[i])
-            is_free[i] = (trial[i] > 0) & (trial[i] < upper[i])
-            count += is_free[i]
-        for i in range(n):
-            clipped = min(max(trial[i], 0.0), upper[i])
-            if clipped != current[i]:
-                add_scaled(pulled, y[i] * (clipped - current[i]), Z[i])
-                imbalance += y[i] * (clipped - current[i])
-                current[i] = clipped
-        for j in range(d):
-            step[j] = pulled[j] - w[j]
-        bias_step = _direction(Z, is_free, counted, moments, sigma, step, imbalance)
-        change = np.dot(Z, step)
-        for i in range(n):
-            change[i] = y[i] * (change[i] + bias_step)
-        length = _step_length(trial, change, upper, sigma, dot(w, step), dot(step, step))
-        add_scaled(w, length, step)
-        # The Newton model ignored the multipliers that left their piece; how far they strayed is its error.
-        strayed = moved = 0.0
-        for i in range(n):
-            f[i] += length * y[i] * change[i]
-            shift = -length * sigma * change[i]
-            reached = min(max(trial[i] + shift, 0.0), upper[i])
-            modelled = current[i] + (shift if is_free[i] else 0.0)
-            strayed += (reached - modelled) ** 2
-            moved += (reached - alpha[i]) ** 2
-        exact = length == 1 and strayed <= 1e-20 and (count > 0 or abs(imbalance) < 1e-9)
-        settled = exact or (count > 0 and 0.5 < length < 1.5 and strayed <= 0.1 * moved)
-    return False

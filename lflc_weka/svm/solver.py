@@ -1,28 +1,52 @@
 """Solve one linear SVM (hinge loss, free bias) and, from that solution, its calibration folds."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.numerics.compiled import Rows, as_rows, compiled, subroutine
+from lflc_weka.numerics.compiled import in_place
 from lflc_weka.numerics.matrices import Array, Matrix
-from lflc_weka.svm.coordinate import solve_sparse
-from lflc_weka.svm.newton import FLAT, solve_dense, spread
+from lflc_weka.svm.coordinate import SparseSolver
+from lflc_weka.svm.newton import DenseSolver
+from lflc_weka.svm.point import Effort, Point
 
 TOLERANCE = 1e-4
 """Within Weka's own, 1e-3, so that its SMO seldom has a step left to take."""
 FOLD_TOLERANCE = 5e-2
+
+# The first penalty, over C: from nothing, from a similar problem, and for a fold.
+COLD_SIGMA = 4.0
+WARM_SIGMA = 8.0
+FOLD_SIGMA = 6.0
+
 MAX_DENSIFIED_CELLS = 10**8
+WIDE = 1.5
+"""With more than so many columns for each row, the rows' inner products are the smaller problem."""
 
 _NO_FOLDS = np.empty(0, np.int64)
 
 
 @dataclass
 class Solution:
-    """``values`` are the rows' decision values. ``held_out`` has each row's from the fold that left it out,
-    or NaN where that fold had one class. ``is_flat`` says that the optimum is w = 0."""
+    """A solved SVM.
+
+    Attributes
+    ----------
+    alpha : array
+        The rows' multipliers, from 0 to C.
+    weights : array
+    bias : float
+    values : array
+        The rows' decision values.
+    held_out : array
+        Each row's decision value from the fold that left it out, or NaN where that fold had one class.
+    is_flat : bool
+        Whether the optimum is w = 0. The folds are then not solved.
+    fold_alphas : dict
+        Each solved fold's multipliers.
+    """
 
     alpha: Array
     weights: Array
@@ -30,40 +54,108 @@ class Solution:
     values: Array
     held_out: Array
     is_flat: bool
+    fold_alphas: dict[int, Array] = field(default_factory=dict)
 
 
 def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: Solution | None = None) -> Solution:
-    """``y`` is boolean, with both classes. ``start`` solved the same rows with some other columns."""
+    """Find the linear SVM of some rows.
+
+    Parameters
+    ----------
+    Z : array or CSR matrix
+        The rows.
+    y : array of bool
+        Their classes. Both must occur.
+    C : float
+        The cost of a margin violation.
+    folds : array of int, optional
+        Each row's calibration fold, from 0.
+    start : Solution, optional
+        A solution for the same rows, folds and C, with some other columns.
+
+    Examples
+    --------
+    >>> solution = solve(np.array([[0.0], [1], [3], [4]]), np.array([False, False, True, True]))
+    >>> solution.values.round(2)
+    array([-2., -1.,  1.,  2.])
+    """
     if sparse.issparse(Z):
-        solution, converged = _solve(Z, y, C, folds, start)
-        if not converged and np.prod(Z.shape) <= MAX_DENSIFIED_CELLS:
+        fitter = _Fitter(Z, y, C)
+        solution = fitter.solve(folds, start)
+        if not fitter.converged and Z.shape[0] * Z.shape[1] <= MAX_DENSIFIED_CELLS:
             return solve(Z.toarray(), y, C, folds)
+        first_row = slice(Z.indptr[0], Z.indptr[1])
+        solution.bias = float(solution.values[0] - Z.data[first_row] @ solution.weights[Z.indices[first_row]])
     else:
-        mean = Z.mean(axis=0)
-        centred = Z - mean
-        is_wide = Z.shape[1] > 1.5 * Z.shape[0]
-        solution, converged = _solve(_square_equivalent(centred) if is_wide else centred, y, C, folds, start)
+        mean = np.full(len(Z), 1 / len(Z)) @ Z
+        centred = np.subtract(Z, mean, order="C")
+        is_wide = Z.shape[1] > WIDE * Z.shape[0]
+        rows = _square_equivalent(centred) if is_wide else centred
+        fitter = _Fitter(rows, y, C)
+        solution = fitter.solve(folds, start)
+        _reconcile(rows, fitter.signs, C, solution)
         if is_wide:
-            solution.weights = np.where(y, solution.alpha, -solution.alpha) @ centred
-        else:
-            _reconcile(centred, y, C, solution)
-        solution.bias -= float(solution.weights @ mean)
-    if not converged:
+            solution.weights = (fitter.signs * solution.alpha) @ centred
+        solution.bias = float(solution.values.mean() - solution.weights @ mean)
+    if not fitter.converged:
         from sklearn.exceptions import ConvergenceWarning
 
-        warnings.warn("An SVM stopped short of its optimum; try scale=range.", ConvergenceWarning, stacklevel=2)
+        warnings.warn("An SVM stopped short of its optimum; try scale=robust.", ConvergenceWarning, stacklevel=2)
     return solution
 
 
-def _reconcile(Z: Array, y: Array, C: float, solution: Solution) -> None:
-    """Weka makes its weights from the multipliers, and large features magnify their error. Take it out of the free."""
-    alpha, signs = solution.alpha, np.where(y, 1.0, -1.0)
-    error = solution.weights - (signs * alpha) @ Z
-    if abs(Z @ error).max() > TOLERANCE and (free := (alpha > 0) & (alpha < C)).any():
-        effects = np.column_stack([Z[free], np.ones(free.sum())]).T * signs[free]
-        mended = alpha[free] + np.linalg.lstsq(effects, np.append(error, 0))[0]
-        if mended.min() >= 0 and mended.max() <= C and abs(signs[free] @ (mended - alpha[free])) < 1e-11 * C:
-            alpha[free] = mended
+class _Fitter:
+    """Solves for rows that are sparse, or dense and centred. It leaves the bias to the caller."""
+
+    def __init__(self, Z: Matrix, y: Array, C: float) -> None:
+        self.signs = 2.0 * y - 1
+        self.solver = SparseSolver(Z, self.signs) if sparse.issparse(Z) else DenseSolver(Z, self.signs)
+        self.width = Z.shape[1]
+        self.C = float(C)
+        self.converged = True
+
+    def solve(self, folds: Array, start: Solution | None) -> Solution:
+        count = len(self.signs)
+        is_warm = start is not None and not start.is_flat
+        alpha = start.alpha.copy() if start and is_warm else np.zeros(count)
+        point = Point(alpha, np.zeros(self.width), np.full(count, self.signs.sum() / count))
+        sigma = (WARM_SIGMA if is_warm else COLD_SIGMA) * self.C
+        self._optimise(point, np.full(count, self.C), Effort(sigma, TOLERANCE, exact=True, trusts_alpha=is_warm))
+        _balance(self.signs, self.C, alpha)
+
+        spread = float(point.values.std())
+        held_out = np.full(len(folds), np.nan)
+        solution = Solution(alpha, point.weights, 0.0, point.values, held_out, spread < self.solver.noise)
+        if len(folds) and not solution.is_flat:
+            self._hold_out(solution, folds, spread, start.fold_alphas if start and _is_near(start, alpha) else {})
+        return solution
+
+    def _hold_out(self, solution: Solution, folds: Array, spread: float, starts: dict[int, Array]) -> None:
+        """A fold starts from the same fold of a similar problem, or else from the solution on all rows."""
+        sigma = FOLD_SIGMA * self.C / min(spread, 1.0)
+        for fold in range(folds.max() + 1):
+            is_in = folds != fold
+            has_both_classes = abs(self.signs @ is_in) < np.count_nonzero(is_in)
+            if not has_both_classes:
+                continue
+            is_warm = fold in starts
+            alpha = starts.get(fold, solution.alpha).copy()
+            point = Point(alpha, solution.weights.copy(), solution.values.copy())
+            # A row with no room for a multiplier is out of the problem, but still gets its decision value.
+            self._optimise(point, self.C * is_in, Effort(sigma, FOLD_TOLERANCE, exact=False, trusts_alpha=is_warm))
+            np.copyto(solution.held_out, point.values, where=~is_in)
+            solution.fold_alphas[fold] = alpha
+
+    def _optimise(self, point: Point, upper: Array, effort: Effort) -> None:
+        self.converged &= self.solver.optimise(point, upper, effort)
+        _centre_bias(self.signs, upper, point.alpha, point.values)
+
+
+def _is_near(start: Solution, alpha: Array) -> bool:
+    """Whether the change of columns moved the multipliers far less than leaving out a fold did."""
+    if 0 not in start.fold_alphas:
+        return False
+    return bool(2 * abs(alpha - start.alpha).sum() < abs(start.fold_alphas[0] - start.alpha).sum())
 
 
 def _square_equivalent(Z: Array) -> Array:
@@ -73,90 +165,50 @@ def _square_equivalent(Z: Array) -> Array:
     return np.linalg.cholesky(gram)
 
 
-def _solve(Z: Matrix, y: Array, C: float, folds: Array, start: Solution | None) -> tuple[Solution, bool]:
-    alpha = np.zeros(len(y)) if start is None else start.alpha.copy()
-    weights, values, held_out = np.zeros(Z.shape[1]), np.full(len(y), 2 * y.mean() - 1), np.full(len(folds), np.nan)
-    signs = np.where(y, 1.0, -1.0)
-    bias, is_flat, converged = _solve_all(
-        as_rows(Z, np.float64), signs, float(C), folds, alpha, weights, values, held_out
-    )
-    return Solution(alpha, weights, bias, values, held_out, is_flat), converged
+def _reconcile(Z: Array, signs: Array, C: float, solution: Solution) -> None:
+    """Weka makes its weights from the multipliers, and large features magnify their error. Take it out of the free."""
+    alpha = solution.alpha
+    error = solution.weights - (signs * alpha) @ Z
+    if abs(Z @ error).max() <= TOLERANCE:
+        return
+    free = (alpha > 0) & (alpha < C)
+    if not free.any():
+        return
+    effects = np.column_stack([Z[free], np.ones(free.sum())]).T * signs[free]
+    mended = alpha[free] + np.linalg.lstsq(effects, np.append(error, 0))[0]
+    keeps_balance = abs(signs[free] @ (mended - alpha[free])) < 1e-11 * C
+    if mended.min() >= 0 and mended.max() <= C and keeps_balance:
+        alpha[free] = mended
 
 
-@compiled
-def _solve_all(
-    X: Rows, y: Array, C: float, folds: Array, alpha: Array, w: Array, f: Array, held_out: Array
-) -> tuple[float, bool, bool]:
-    n = len(y)
-    upper = np.empty(n)
-    upper[:] = C
-    is_flat, converged = _optimise(X, y, upper, alpha, w, f, 4 * C, TOLERANCE)
-    _balance(y, C, alpha)
-    bias = f[0]
-    if X.is_sparse:
-        for p in range(X.starts[0], X.starts[1]):
-            bias -= X.values[p] * w[X.columns[p]]
-    else:
-        for j in range(X.width):
-            bias -= X.dense[0, j] * w[j]
-
-    fold_count = 0
-    for fold in folds:
-        fold_count = max(fold_count, fold + 1)
-    for fold in range(0 if is_flat else fold_count):
-        positives = negatives = 0
-        for i in range(n):
-            # A row with no room for a multiplier is out of the problem, but still gets its decision value.
-            upper[i] = 0.0 if folds[i] == fold else C
-            positives += folds[i] != fold and y[i] > 0
-            negatives += folds[i] != fold and y[i] < 0
-        if positives and negatives:
-            fold_f = f.copy()
-            sigma = 6 * C / min(spread(f), 1.0)
-            converged &= _optimise(X, y, upper, alpha.copy(), w.copy(), fold_f, sigma, FOLD_TOLERANCE)[1]
-            for i in range(n):
-                held_out[i] = fold_f[i] if folds[i] == fold else held_out[i]
-    return bias, is_flat, converged
-
-
-@subroutine
-def _optimise(
-    X: Rows, y: Array, upper: Array, alpha: Array, w: Array, f: Array, sigma: float, tolerance: float
-) -> tuple[bool, bool]:
-    if X.is_sparse:
-        converged, noise = solve_sparse(X, y, upper, alpha, w, f, tolerance), tolerance
-    else:
-        converged, noise = solve_dense(X.dense, y, upper, alpha, w, f, sigma, tolerance), FLAT
-    # Where the optimum leaves the bias a range, take its middle, as Weka and LIBSVM do.
-    least, most = np.inf, -np.inf
-    for i in range(len(y)):
-        may_grow, may_shrink = alpha[i] < upper[i] * (1 - 1e-9), alpha[i] > upper[i] * 1e-9
-        if may_grow if y[i] > 0 else may_shrink:
-            least = min(least, f[i] - y[i])
-        if may_shrink if y[i] > 0 else may_grow:
-            most = max(most, f[i] - y[i])
-    if -np.inf < most < least < np.inf:
-        for i in range(len(y)):
-            f[i] -= (least + most) / 2
-    return spread(f) < noise, converged
-
-
-@subroutine
-def _balance(y: Array, C: float, alpha: Array) -> None:
+def _balance(signs: Array, C: float, alpha: Array) -> None:
     """Make sum(y alpha) zero to the last bits: SMO preserves that sum but never repairs it."""
-    excess = 0.0
+    alpha[alpha < 1e-13 * C] = 0
+    alpha[alpha > C * (1 - 1e-13)] = C
+    excess = signs @ alpha
+    if abs(excess) <= 1e-11 * C:
+        return
+    # The free multipliers take the excess if they have the room, so that no other leaves its bound.
+    room = np.minimum(alpha, C - alpha)
+    if room.sum() <= abs(excess):
+        room = np.where(signs * excess > 0, alpha, C - alpha)
+    if room.sum() > abs(excess):
+        alpha -= signs * room * (excess / room.sum())
+
+
+@in_place
+def _centre_bias(y: Array, upper: Array, alpha: Array, f: Array) -> None:
+    """Where the optimum leaves the bias a range, take its middle, as Weka and LIBSVM do."""
+    lowest = -np.inf
+    highest = np.inf
     for i in range(len(y)):
-        alpha[i] = 0.0 if alpha[i] < 1e-13 * C else C if alpha[i] > C * (1 - 1e-13) else alpha[i]
-        excess += y[i] * alpha[i]
-    for only_free in (True, False):
-        room = np.zeros(len(y))
-        total = 0.0
+        may_grow = alpha[i] < upper[i] * (1 - 1e-9)
+        may_shrink = alpha[i] > upper[i] * 1e-9
+        excess = f[i] - y[i]
+        if (may_grow if y[i] > 0 else may_shrink) and excess < highest:
+            highest = excess
+        if (may_shrink if y[i] > 0 else may_grow) and excess > lowest:
+            lowest = excess
+    if -np.inf < lowest < highest < np.inf:
         for i in range(len(y)):
-            if 0 < alpha[i] < C or not only_free:
-                room[i] = alpha[i] if y[i] * excess > 0 else C - alpha[i]
-                room[i] = min(alpha[i], C - alpha[i]) if only_free else room[i]
-                total += room[i]
-        if total > abs(excess) > 1e-11 * C:
-            for i in range(len(y)):
-                alpha[i] -= y[i] * excess * room[i] / total
-            return
+            f[i] -= (lowest + highest) / 2
