@@ -1,5 +1,6 @@
 """The feature maps and the trees, against slow and obvious versions."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,13 +10,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 from sklearn.metrics import mutual_info_score
 
+from lflc_weka import LabelSpecific, LflcError
 from lflc_weka.features import EnsembleMap, INSDIFMap, LELCMap, LIFTMap, MDDMMap, MLFMap
-from lflc_weka.features.ensemble import Ensemble
+from lflc_weka.features.ensemble import Consensus, Ensemble, priority_sample
 from lflc_weka.features.kmeans import Points
 from lflc_weka.features.labels import Sides
 from lflc_weka.features.neighbours import nearest_neighbours
+from lflc_weka.state import KINDS, InvalidState
 from lflc_weka.trees import cooccurrence, correlation_trees, label_correlations
 
 storage = pytest.mark.parametrize("convert", [np.asarray, sparse.csr_matrix])
@@ -74,6 +78,49 @@ def test_the_factored_ensemble_spans_what_the_dense_one_does(rows, rounds, least
     assert len(cosines) == count and cosines.min() > least
 
 
+def test_the_consensus_sums_the_weights_of_the_clusterings_that_agree():
+    rng = np.random.default_rng(0)
+    memberships = rng.integers(5, size=(7, 40), dtype=np.int8)
+    weights = rng.random(7)
+    W = sum(weight * ((own[:, None] == own) & (own > 0)) for weight, own in zip(weights, memberships))
+    assert_allclose(Consensus(memberships, weights).matrix(), W, rtol=1e-5)
+
+
+def test_a_sample_of_clusterings_keeps_their_weights_on_average():
+    rng = np.random.default_rng(0)
+    weights = np.array([50.0, *rng.uniform(0.5, 2, size=19)])
+    totals = np.zeros(20)
+    for _ in range(4000):
+        chosen, new_weights = priority_sample(weights, 8, rng)
+        totals[chosen] += new_weights
+    assert_allclose(totals / 4000, weights, rtol=0.15)
+
+
+def test_a_sampled_ensemble_finds_the_groups_that_most_clusterings_see():
+    rng = np.random.default_rng(0)
+    groups = np.arange(1500) % 4
+    clusterings = [np.where(rng.random(1500) < 0.7, groups, rng.integers(4, size=1500)) for _ in range(200)]
+    ensemble = Ensemble(clusterings, Sides.of(rng.random((1500, 200)) < 0.02))
+    clusters = ensemble.cluster(0, np.arange(1500), 4, rng)
+    assert len(set(zip(groups, clusters))) == len(set(clusters)) == 4
+
+
+def test_the_embedding_keeps_directions_thousands_of_times_weaker_than_the_first():
+    rng = np.random.default_rng(0)
+    ensemble = Ensemble([np.zeros(600, int), np.arange(600) % 40], Sides.of(np.ones((600, 2))))
+    ensemble.weights[0] = [0.99, 0.01]
+    vectors = ensemble.embed(0, np.arange(600), 40, rng)
+    assert_allclose(vectors @ vectors.T, np.tile(np.eye(40), (15, 15)) / 15, atol=0.01)
+
+
+@pytest.mark.parametrize("distinct", [1, 3])
+def test_an_ensemble_of_few_distinct_rows_keeps_copies_together(distinct):
+    groups = np.arange(300) % distinct
+    ensemble = Ensemble([groups], Sides.of(np.ones((300, 1))))
+    clusters = ensemble.cluster(0, np.arange(300), 20, np.random.default_rng(0))
+    assert len(set(zip(groups, clusters))) == len(set(clusters)) == distinct
+
+
 def test_lflc_clusters_with_the_labels_but_measures_without_them():
     X = np.random.default_rng(0).normal(size=(200, 2)) * 1e-3
     Y = np.column_stack([np.arange(200) < 20, np.arange(200) % 2]).astype(int)
@@ -114,6 +161,79 @@ def test_meta_level_features(convert):
     assert_allclose(feature_map.transform(convert(new), 0), np.hstack(nearest + to_mean), atol=1e-9)
     own = feature_map.views(convert(X), training=True)(0)[Y[:, 0] == 1, :3]
     assert_allclose(own, np.sort(cdist(positives, positives))[:, 1:4])
+
+
+@storage
+def test_a_training_row_does_not_count_its_copies_as_neighbours(convert):
+    X, Y = problem(100)
+    once = MLFMap(n_neighbours=1).fit(convert(X), Y).views(convert(X), training=True)(0)
+    doubled = convert(np.vstack([X, X]))
+    twice = MLFMap(n_neighbours=1).fit(doubled, np.vstack([Y, Y])).views(doubled, training=True)(0)
+    assert_allclose(twice[:100], once, atol=1e-9)
+
+
+@storage
+@pytest.mark.parametrize("feature_map", [LIFTMap(random_state=0), INSDIFMap(), MLFMap(), MDDMMap()], ids=repr)
+def test_a_row_whose_label_is_unknown_teaches_that_label_nothing(feature_map, convert):
+    X, Y = problem(200, labels=1)
+    hidden = np.where(np.arange(200)[:, None] < 150, Y, np.nan)
+    with_unknown = feature_map.fit(convert(X), hidden).transform(convert(X), 0)
+    without = feature_map.fit(convert(X[:150]), Y[:150]).transform(convert(X), 0)
+    assert_allclose(with_unknown, without, atol=1e-5)
+
+
+@pytest.mark.parametrize("feature_map", [EnsembleMap(join_labels=True), LELCMap(n_related=0)], ids=repr)
+def test_the_ensemble_takes_no_centre_from_rows_whose_label_is_unknown(feature_map):
+    X, Y = problem(300)
+    Y = Y.astype(float)
+    Y[:100, 0] = np.nan
+    Y[:, 3] = np.nan
+    X[:100] += 1000
+    feature_map.set_params(random_state=0).fit(X, Y)
+    assert abs(centres_of(feature_map, 0)).max() < 10
+    assert feature_map.width(3) == 0
+
+
+@pytest.mark.parametrize("make", [LIFTMap, EnsembleMap, LELCMap, MDDMMap, INSDIFMap, MLFMap])
+def test_a_map_knows_its_widths_before_and_after_fitting(make):
+    X, Y = problem(120)
+    fitted = make().fit(X, Y)
+    widths = [fitted.transform(X, label).shape[1] for label in range(4)]
+    assert [fitted.width(label) for label in range(4)] == widths
+    assert (make().widths(X, Y) >= widths).all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "alter"),
+    [
+        ("mlf-map", "n_neighbours", lambda _: 0),
+        ("mlf-map", "n_neighbours", lambda _: 10**9),
+        ("mlf-map", "labels_", lambda labels: labels[1:]),
+        ("mlf-map", "rows_", lambda rows: rows[:, 1:]),
+        ("lift-map", "origin_", lambda origin: origin[1:]),
+        ("lift-map", "centres_", lambda centres: centres[1:]),
+        ("lift-map", "centres_", lambda centres: [replace(own, columns=own.columns[1:]) for own in centres]),
+        ("lelc-map", "related_", lambda related: related + 1),
+        ("lelc-map", "related_", lambda related: 0 * related),
+        ("mddm-map", "projection_", lambda projection: projection[1:]),
+        ("insdif-map", "means_", lambda means: means[1:]),
+    ],
+)
+def test_state_that_no_fit_can_have_made_is_refused(kind, field, alter):
+    fitted = KINDS[kind].cls().fit(*problem())
+    state = {name: getattr(fitted, name) for name in KINDS[kind].fields}
+    KINDS[kind].build(state).check(features=6, labels=4)
+    with pytest.raises(InvalidState):
+        KINDS[kind].build(state | {field: alter(state[field])}).check(features=6, labels=4)
+
+
+def test_scikit_learn_can_clone_a_map_and_set_its_parameters():
+    original = LabelSpecific(feature_map=LIFTMap(max_centres=4).fit(*problem()))
+    copy = clone(original).set_params(feature_map__ratio=0.3)
+    assert repr(copy.feature_map) == "LIFTMap(max_centres=4, ratio=0.3)"
+    assert original.feature_map.ratio == 0.1 and not hasattr(copy.feature_map, "centres_")
+    with pytest.raises(LflcError, match="did you mean 'ratio'"):
+        LIFTMap().set_params(ration=0.2)
 
 
 @storage

@@ -1,90 +1,196 @@
 """LIFTACE's clustering ensemble, without its n x n matrices.
 
 Label k's consensus matrix is W = B diag(w_k) B', where B has a column for every cluster of every label and marks
-the rows in it. Multiplying by W through B costs q operations a row, so W itself is never formed.
+the rows in it. Multiplying by W through B costs one operation for each row and label, so W itself is never formed.
 """
 
 import numpy as np
 
 from lflc_weka.features.kmeans import cluster_spread_out
 from lflc_weka.features.labels import Sides, count_together
-from lflc_weka.numerics.compiled import compiled
-from lflc_weka.numerics.lanes import LANES, load, multiply_add, padded, store, zeros_like
-from lflc_weka.numerics.matrices import Array, unit_rows
+from lflc_weka.numerics.compiled import in_place
+from lflc_weka.numerics.lanes import LANES, aligned_zeros, load, multiply_add, padded, store, zeros_like
+from lflc_weka.numerics.matrices import Array, squared_norms, unit_rows
 
 SHARPNESS = 10
 PROBES = 32
 SPARE_VECTORS = 6
 ROUNDS = 2
-EXACT_UP_TO = 64
+EXACT_ROWS = 64
+"""Up to so many rows, W is formed and decomposed."""
+UNSETTLED = 0.01
+"""The ensemble's k-means runs end when no more than this share of the rows moves."""
+SAMPLE = 64
+EXACT_MEMBERSHIPS = 2**17
+"""Where rows times labels pass this, W is estimated from a sample of the clusterings, of at least ``SAMPLE``."""
 
 
 def label_weights(sides: Sides) -> Array:
     """Equations 4 and 5. The labels are coded +1/-1: with 0/1 most of the ensemble's gain is lost."""
     signs = sides.positive.astype(np.float32) - sides.negative
-    cosines = signs.T @ signs / np.maximum(count_together(sides.known, sides.known), 1)
-    weights = np.exp(-SHARPNESS * (1 - cosines))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = signs.T @ signs
+    known = sides.known
+    weights /= len(signs) if known.all() else np.maximum(count_together(known, known), 1)
+    weights = np.exp(SHARPNESS * (weights - 1))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+class Consensus:
+    """The matrix W of some rows: for two rows, the summed weights of the clusterings that put them together.
+
+    Parameters
+    ----------
+    memberships : array of shape (clusterings, rows)
+        Each row's cluster, from 1, or 0 where the clustering left the row out.
+    weights : array
+        The weight of each clustering.
+
+    Examples
+    --------
+    >>> Consensus(np.array([[1, 1, 2], [1, 2, 0]]), weights=np.array([0.75, 0.25])).matrix()
+    array([[1.  , 0.75, 0.  ],
+           [0.75, 1.  , 0.  ],
+           [0.  , 0.  , 0.75]], dtype=float32)
+    """
+
+    def __init__(self, memberships: Array, weights: Array) -> None:
+        sizes = memberships.max(axis=1).astype(np.int64) + 1
+        firsts = np.cumsum(sizes) - sizes
+        self._clusters = np.add(memberships.T, firsts.astype(np.uint32), dtype=np.uint32, order="C", casting="unsafe")
+        self._cluster_weights = np.repeat(weights.astype(np.float32), sizes)
+        self._cluster_weights[firsts] = 0
+        self._sums = aligned_zeros((sizes.sum(), LANES), np.float32)
+
+    def multiply(self, V: Array) -> None:
+        """Replace V, which is in single precision and whole panels wide, by W V."""
+        _multiply(self._clusters, self._cluster_weights, self._sums, V)
+
+    def matrix(self) -> Array:
+        rows = len(self._clusters)
+        W = np.eye(rows, padded(rows), dtype=np.float32)
+        self.multiply(W)
+        return W[:, :rows]
 
 
 class Ensemble:
+    """All labels' clusterings, from which each label takes its own consensus.
+
+    Parameters
+    ----------
+    clusterings : list of arrays
+        For each label, each row's cluster from 0, or -1.
+    sides : Sides
+        The labels, whose likeness gives the weights.
+
+    Examples
+    --------
+    >>> ensemble = Ensemble([np.array([0, 0, 1, 1, 2])], Sides.of([[1], [1], [1], [1], [0]]))
+    >>> ensemble.cluster(label=0, members=np.arange(4), count=2, rng=np.random.default_rng(0))
+    array([1, 1, 0, 0])
+    """
+
     def __init__(self, clusterings: list[Array], sides: Sides) -> None:
-        self.sizes = np.array([clusters.max() + 1 for clusters in clusterings])
-        self.memberships = np.empty(sides.positive.shape, np.uint32)
-        for label, first in enumerate(np.cumsum(self.sizes) - self.sizes):
-            self.memberships[:, label] = np.where(clusterings[label] < 0, self.sizes.sum(), clusterings[label] + first)
-        self.weights = label_weights(sides).astype(np.float32)
+        most = max(clusters.max() for clusters in clusterings) + 1
+        self.memberships = np.array(clusterings, np.min_scalar_type(-int(most) - 1))
+        self.memberships += 1
+        self.weights = label_weights(sides)
 
     def cluster(self, label: int, members: Array, count: int, rng: np.random.Generator) -> Array:
+        """Number from 0 the clusters of the rows ``members``, by the label's consensus."""
         if count == 1:
             return np.zeros(len(members), np.int64)
-        return cluster_spread_out(unit_rows(self.embed(label, members, count, rng)), count, rng)
+        return cluster_spread_out(unit_rows(self.embed(label, members, count, rng)), count, rng, UNSETTLED)
+
+    def consensus(self, label: int, members: Array, rng: np.random.Generator) -> Consensus:
+        """The label's W. Taking every clustering for every label would cost the square of the labels."""
+        size = max(SAMPLE, EXACT_MEMBERSHIPS // len(members))
+        if len(self.weights) <= size:
+            return Consensus(self.memberships.take(members, axis=1), self.weights[label])
+        chosen, weights = priority_sample(self.weights[label], size, rng)
+        return Consensus(self.memberships[chosen].take(members, axis=1), weights)
 
     def embed(self, label: int, members: Array, count: int, rng: np.random.Generator, rounds: int = ROUNDS) -> Array:
         """SPEC: the leading left singular vectors of W with unit columns, by subspace iteration."""
-        cluster_weights = np.append(np.repeat(self.weights[label], self.sizes), np.float32(0))
-
-        def consensus_times(V: Array) -> Array:
-            block = np.zeros((len(V), padded(V.shape[1])), np.float32)
-            block[:, : V.shape[1]] = V
-            _multiply_in_place(self.memberships, members, cluster_weights, block)
-            return block[:, : V.shape[1]]
-
+        consensus = self.consensus(label, members, rng)
+        rows = len(members)
         width = padded(count + SPARE_VECTORS)
-        if len(members) <= max(width, EXACT_UP_TO):
-            W = consensus_times(np.eye(len(members)))
-            return _left_vectors(W / np.linalg.norm(W, axis=0), count)
+        if rows <= max(width, EXACT_ROWS):
+            W = consensus.matrix().astype(np.float64)
+            return _left_vectors(W / np.maximum(np.linalg.norm(W, axis=0), 1e-20), count)
+
         # W is symmetric, so random signs both estimate its column norms and start the iteration.
-        probed = consensus_times(2 * rng.integers(2, size=(len(members), max(width, PROBES)), dtype=np.int8) - 1)
-        inverse_norms = 1 / np.maximum(np.linalg.norm(probed, axis=1, keepdims=True), 1e-20)
-        left = probed[:, :width]
+        V = _random_signs(rows, max(width, PROBES), rng)
+        consensus.multiply(V)
+        norms = np.sqrt(squared_norms(V))[:, None]
+        inverse_norms = 1 / np.where(norms > 0, norms, 1)
         for _ in range(rounds):
-            right = _left_vectors(inverse_norms * consensus_times(_left_vectors(left, width)), width)
-            left = consensus_times(inverse_norms * right)
-        return _left_vectors(left, count)
+            # W's singular values can differ by thousands, so single precision bears one product at a time.
+            V = _orthonormal(V[:, :width])
+            consensus.multiply(V)
+            V *= inverse_norms
+            V = _orthonormal(V)
+            V *= inverse_norms
+            consensus.multiply(V)
+        return _left_vectors(V, count)
+
+
+def priority_sample(weights: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Choose ``size`` of the items, with new weights under which any weighted sum keeps its expected value.
+
+    This is priority sampling (Duffield, Lund and Thorup). A heavy item is always chosen, and keeps its weight.
+    """
+    priorities = weights / (1 - rng.random(len(weights)))
+    order = np.argpartition(-priorities, size)
+    chosen = np.sort(order[:size])
+    return chosen, np.maximum(weights[chosen], priorities[order[size]])
+
+
+def _random_signs(rows: int, width: int, rng: np.random.Generator) -> Array:
+    bits = np.unpackbits(rng.integers(256, size=(rows, width // 8), dtype=np.uint8), axis=1)
+    signs = aligned_zeros((rows, width), np.float32)
+    return np.subtract(bits, np.float32(0.5), out=signs)
+
+
+def _orthonormal(A: Array) -> Array:
+    """Columns of the same span, near enough to orthonormal that the iteration loses none of them."""
+    gram = (A.T @ A).astype(np.float64)
+    lengths = np.sqrt(gram.diagonal()) + 1e-30
+    # The shift outweighs single precision's error, so that dependent columns do no harm.
+    cosines = gram / np.outer(lengths, lengths) + 1e-6 * np.sqrt(len(gram)) * np.eye(len(gram))
+    try:
+        mixture = np.linalg.inv(np.linalg.cholesky(cosines)).T
+    except np.linalg.LinAlgError:
+        mixture = np.eye(len(gram))
+    mixture /= lengths[:, None]
+    return np.matmul(A, mixture.astype(np.float32), out=aligned_zeros(A.shape, np.float32))
 
 
 def _left_vectors(A: Array, count: int) -> Array:
     """Up to ``count`` leading left singular vectors of a tall matrix, leaving out those that are rounding error."""
-    wide = A.astype(np.float64)
-    squares, vectors = np.linalg.eigh(wide.T @ wide)
-    kept = np.flatnonzero(squares > 1e-11 * squares[-1])[::-1][:count]
-    return (wide @ (vectors[:, kept] / np.sqrt(squares[kept]))).astype(np.float32)
+    gram = (A.T @ A).astype(np.float64)
+    squares, vectors = np.linalg.eigh(gram)
+    # A vector made of long columns that cancel each other is noise, though one made of short columns is not.
+    errors = 1e-13 * squares[-1] + 30 * np.finfo(A.dtype).eps * (gram.diagonal() @ vectors**2)
+    kept = np.flatnonzero(squares > errors)[::-1][:count]
+    return A @ (vectors[:, kept] / np.sqrt(squares[kept])).astype(A.dtype)
 
 
-@compiled
-def _multiply_in_place(memberships: Array, members: Array, cluster_weights: Array, V: Array) -> None:
-    one = np.float32(1)
+@in_place
+def _multiply(clusters: Array, cluster_weights: Array, sums: Array, V: Array) -> None:
+    """One panel at a time: sum the rows of each cluster, weigh the sums, and give each row those of its clusters."""
+    zero = zeros_like(V)
     for first in range(0, V.shape[1], LANES):
-        sums = np.zeros((len(cluster_weights), LANES), np.float32)
-        for i in range(len(members)):
-            row = load(V, i, first)
-            for cluster in memberships[members[i]]:
-                store(sums, cluster, 0, multiply_add(load(sums, cluster, 0), one, row))
         for cluster in range(len(sums)):
-            store(sums, cluster, 0, multiply_add(zeros_like(V), cluster_weights[cluster], load(sums, cluster, 0)))
-        for i in range(len(members)):
-            total = zeros_like(V)
-            for cluster in memberships[members[i]]:
-                total = multiply_add(total, one, load(sums, cluster, 0))
+            store(sums, cluster, 0, zero)
+        for i in range(len(clusters)):
+            row = load(V, i, first)
+            for j in range(clusters.shape[1]):
+                store(sums, clusters[i, j], 0, multiply_add(row, 1, load(sums, clusters[i, j], 0)))
+        for cluster in range(len(sums)):
+            store(sums, cluster, 0, multiply_add(zero, cluster_weights[cluster], load(sums, cluster, 0)))
+        for i in range(len(clusters)):
+            total = zero
+            for j in range(clusters.shape[1]):
+                total = multiply_add(total, 1, load(sums, clusters[i, j], 0))
             store(V, i, first, total)

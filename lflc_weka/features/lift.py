@@ -9,10 +9,10 @@ from scipy import sparse
 
 from lflc_weka.features.base import SharedWorkMap, Views
 from lflc_weka.features.centres import Batch, Centres, cluster_means, origin_of
-from lflc_weka.features.ensemble import Ensemble
+from lflc_weka.features.ensemble import UNSETTLED, Ensemble
 from lflc_weka.features.kmeans import Points
 from lflc_weka.features.labels import Sides, count_together
-from lflc_weka.numerics.matrices import Array, Matrix, byte_size, join_columns
+from lflc_weka.numerics.matrices import Array, Matrix, byte_size
 from lflc_weka.numerics.seeds import draw_seed, generator
 from lflc_weka.numerics.threads import thread_map
 from lflc_weka.state import (
@@ -172,7 +172,7 @@ class EnsembleMap(LIFTMap):
     join_labels: bool = False
 
     def _clusterers(self, X: Matrix, sides: Sides, counts: Array, seed: int) -> list[Clusterer]:
-        points = Points(join_columns([X, sides.filled()]) if self.join_labels else X)
+        points = Points(X, sides.filled() if self.join_labels else None, UNSETTLED)
         every_row = np.arange(X.shape[0])
 
         def first_clustering(label: int) -> Array:
@@ -258,7 +258,7 @@ def mutual_information(sides: Sides) -> Array:
 
 
 def _entropy(*shares: Array) -> Array:
-    return -sum(share * np.log(np.where(share > 0, share, 1)) for share in shares)
+    return np.negative(sum(share * np.log(np.where(share > 0, share, 1)) for share in shares))
 
 
 def _round_up(amounts: Array) -> Array:
