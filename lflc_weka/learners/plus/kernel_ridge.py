@@ -1,146 +1,173 @@
-"""Ridge regression on Gaussians of the distances to all training rows, with exact leave-one-out values."""
+"""Ridge regressions of all labels on Gaussians of distances, with exact leave-one-out values.
+
+Where every row is a centre, this is kernel ridge regression. With fewer centres it is the Nyström approximation,
+whose time is linear in the rows.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
 
-from lflc_weka import state
-from lflc_weka.features.centres import Batch, origin_of
-from lflc_weka.features.neighbours import query_blocks
-from lflc_weka.numerics.matrices import (
-    Array,
-    Matrix,
-    column_means,
-    scale_columns,
-    squared_norms,
-    to_dense,
-    unit_rows,
-)
-from lflc_weka.numerics.threads import thread_map
-from lflc_weka.state import (
-    NUMBER,
-    floats,
-    list_of,
-    matrix,
-    record,
-    stored,
-)
+from lflc_weka.learners.plus.gaussians import Gaussians, fit_gaussians
+from lflc_weka.learners.plus.least_squares import CHUNK_ROWS, NormalEquations, mean_shifts
+from lflc_weka.learners.plus.merged import MergedRows
+from lflc_weka.learners.plus.products import weighted_sums
+from lflc_weka.learners.plus.triangle import PANEL_ROWS, Triangle
+from lflc_weka.numerics.matrices import Array, Matrix
+from lflc_weka.numerics.threads import blocks, thread_count, thread_map
+from lflc_weka.state import expect, floats, list_of, record, stored
 
-
-class Kernel(NamedTuple):
-    """exp(-sharpness * squared distance / its training mean), and the ridge penalty that goes with it."""
-
-    sharpness: int
-    penalty: float
-
-
-KERNELS = {"wide": Kernel(1, 1.0), "narrow": Kernel(4, 0.3)}
+KERNELS = ("wide", "narrow")
+"""The wide kernel is the Gaussian itself, and the narrow one its fourth power."""
+PENALTIES = np.array([1.0, 0.3])
+LEAST_PENALTY = 0.01
+"""However many copies a row has. With less, single precision could not solve for rows that are nearly equal."""
 FLOOR = 1e-9
 """Products of smaller kernel values would leave the range of single precision, where arithmetic is very slow."""
-
-
-@stored("space", origin=floats("features"), weights=floats("features"), unit_length=state.FLAG)
-@dataclass(frozen=True)
-class Space:
-    """Where distances are taken: rows are shifted, weighted and, for the cosine distance, brought to length 1."""
-
-    origin: Array
-    weights: Array
-    unit_length: bool
-
-    def place(self, X: Matrix) -> Matrix:
-        X = scale_columns(X if sparse.issparse(X) else X - self.origin, self.weights)
-        return unit_rows(X) if self.unit_length else X
-
-
-def fit_space(X: Matrix, distance: str) -> Space:
-    """The cosine distance weights sparse features by inverse document frequency, and standardises dense ones."""
-    if distance == "euclidean":
-        weights = np.ones(X.shape[1])
-    elif sparse.issparse(X):
-        weights = 1 + np.log((1 + X.shape[0]) / (1 + X.getnnz(axis=0)))
-    else:
-        weights = np.divide(1, X.std(axis=0), out=np.zeros(X.shape[1]), where=np.ptp(X, axis=0) > 1e-150)
-    return Space(origin_of(X), weights, distance == "cosine")
+CACHED_ROWS = 64
 
 
 @stored(
     "kernel-ridge",
-    space=record(Space),
-    rows=matrix("rows", None),
-    mean_square=NUMBER,
-    sharpness=list_of(state.whole(1), "kernels"),
-    coefficients=floats("kernels", None, "rows"),
+    distances=list_of(record(Gaussians), "distances"),
+    mixtures=floats("regressions", "distances", len(KERNELS)),
+    coefficients=floats("regressions", None, "labels"),
+    intercepts=floats("regressions", "labels"),
 )
 @dataclass(frozen=True)
 class KernelRidge:
-    """``coefficients`` has, for each of the ``sharpness`` values, a weight for each target and each of the ``rows``."""
+    """Regressions on the same centres. Each one's kernel is a mixture: a share for each distance and kernel."""
 
-    space: Space
-    rows: Matrix
-    mean_square: float
-    sharpness: list[int]
+    distances: list[Gaussians]
+    mixtures: Array
     coefficients: Array
+    intercepts: Array
 
-    @cached_property
-    def _batch(self) -> Batch:
-        return Batch(self.rows, np.zeros(self.rows.shape[1]))
+    def check_state(self) -> None:
+        expect(self.mixtures.size and self.mixtures.any(axis=(1, 2)).all(), "each regression must have a kernel")
+        for gaussians in self.distances:
+            expect(len(gaussians.mean_squares) == self.coefficients.shape[1], "each centre must have its weights")
 
-    def similarities(self, placed: Matrix) -> Array:
-        """The kernel of sharpness 1, with a column for each of the placed rows."""
-        dense = to_dense(placed)
-        exponents = self._batch.times(dense.T * (2 / self.mean_square))
-        exponents -= self._batch.norms[:, None] / self.mean_square
-        exponents -= squared_norms(dense) / self.mean_square
-        return np.exp(np.minimum(exponents, 0, out=exponents), out=exponents)
+    def check(self, features: int, labels: int) -> None:
+        expect(self.coefficients.shape[2] == labels, "each label must have its regressions")
+        for gaussians in self.distances:
+            expect(gaussians.centres.shape[1] == features, "the centres must have the model's columns")
 
-    def predict(self, X: Matrix, n_jobs: int | None) -> Array:
-        """Of shape (kernels, rows, targets)."""
-        placed = self.space.place(X)
-
-        def predict_block(block: slice) -> Array:
-            base = self.similarities(placed[block])
-            return np.array([_power(base, s).T @ weights.T for s, weights in zip(self.sharpness, self.coefficients)])
-
-        return np.hstack(thread_map(predict_block, query_blocks(self.rows, X.shape[0]), n_jobs))
+    def predict(self, X: Matrix) -> list[Array]:
+        """Each regression's values: how far each label departs from its rate."""
+        values = [gaussians.values(X, np.float64) for gaussians in self.distances]
+        regressions = []
+        for mixture, coefficients, intercepts in zip(self.mixtures, self.coefficients, self.intercepts):
+            kernel = sum(_mixed(wide, shares) for wide, shares in zip(values, mixture) if shares.any())
+            regressions.append(weighted_sums(kernel, coefficients) + intercepts)
+        return regressions
 
 
-def _power(base: Array, exponent: int) -> Array:
-    """For a power of two, by squaring, which is much quicker than ``**``."""
-    return base if exponent == 1 else np.square(_power(base, exponent // 2))
+def _mixed(wide: Array, shares: Array) -> Array:
+    wide_share, narrow_share = shares.tolist()
+    if not narrow_share:
+        return wide * wide_share
+    mixed = wide * wide
+    mixed *= wide
+    mixed *= narrow_share
+    mixed += wide_share
+    mixed *= wide
+    return mixed
 
 
-def fit_kernel_ridge(space: Space, X: Matrix, targets: Array, kernels: list[Kernel]) -> tuple[KernelRidge, Array]:
-    """The model, and what it would predict for each row had that row been left out."""
-    rows, (n, q) = space.place(X), targets.shape
-    mean_square = 2 * (squared_norms(rows).mean() - (column_means(rows) ** 2).sum())
-    sharpness = [kernel.sharpness for kernel in kernels]
-    model = KernelRidge(space, rows, max(float(mean_square), 1e-200), sharpness, np.empty((len(kernels), q, n)))
-    base, left_out = np.empty((n, n), np.float32), np.empty((len(kernels), n, q))
-    for block in query_blocks(rows, n):
-        base[block] = model.similarities(rows[block]).T
-    np.maximum(base, FLOOR, out=base)
-    for kernel, coefficients, values in zip(kernels, model.coefficients, left_out):
-        factor = _power(base, kernel.sharpness) + FLOOR
-        factor[np.diag_indices(n)] += kernel.penalty
-        _invert_cholesky_factor(factor)
-        weights = factor.T @ (factor @ targets.astype(np.float32))
-        coefficients[:], values[:] = weights.T, targets - weights / squared_norms(factor.T)[:, None]
-    return model, left_out
+def choose_mixtures(distance_count: int, kernels: list[str], separate: bool) -> Array:
+    """One regression for each distance and kernel, or else a single one on their mean."""
+    used = np.tile(np.isin(KERNELS, kernels), (distance_count, 1))
+    if separate:
+        return np.eye(used.size)[used.ravel()].reshape(-1, *used.shape)
+    return used[None] / used.sum()
 
 
-def _invert_cholesky_factor(A: Array) -> None:
-    """Overwrite A = L L' with the inverse of L, by halves: SciPy's LAPACK holds the GIL, NumPy's products do not."""
-    if len(A) <= 128:
-        A[:] = linalg.lapack.strtri(linalg.cholesky(A, lower=True, check_finite=False), lower=True)[0]
-        return
-    half = len(A) // 2
-    first, second = A[:half, :half], A[half:, half:]
-    _invert_cholesky_factor(first)
-    below = A[half:, :half] @ first.T
-    second -= below @ below.T
-    _invert_cholesky_factor(second)
-    A[half:, :half], A[:half, half:] = -(second @ (below @ first)), 0
+class Solution(NamedTuple):
+    """``left_out`` is what the regression would give each held-out row, had it not learned from that one."""
+
+    coefficients: Array
+    intercepts: Array
+    left_out: Array
+
+
+class MixedKernel:
+    """One regression's kernel during training, in single precision."""
+
+    def __init__(self, distances: list[Gaussians], mixture: Array) -> None:
+        self.terms = [(gaussians, shares) for gaussians, shares in zip(distances, mixture) if shares.any()]
+        self.penalty = float(np.exp(mixture.sum(axis=0) @ np.log(PENALTIES)))
+
+    def values(self, X: Matrix, count: int | None = None) -> Array:
+        total = np.float32(FLOOR)
+        for gaussians, shares in self.terms:
+            wide = gaussians.values(X, np.float32, count)
+            total = total + _mixed(np.maximum(wide, FLOOR, out=wide), shares)
+        return np.asarray(total)
+
+    def in_threads(self, X: Matrix, n_jobs: int | None) -> Array:
+        """``values``, in blocks of rows that stay in the processor's cache."""
+        return np.vstack(thread_map(lambda rows: self.values(X[rows]), blocks(X.shape[0], CACHED_ROWS), n_jobs))
+
+    def among(self, centres: Matrix, n_jobs: int | None) -> Triangle:
+        """The kernel between each two centres, which are given as rows of X."""
+
+        def fill(span: slice, panel: Array) -> None:
+            panel[:] = self.values(centres[span], span.stop)
+
+        triangle = Triangle(centres.shape[0], n_jobs)
+        triangle.each_panel(fill)
+        return triangle
+
+
+def fit_kernel_ridge(
+    merged: MergedRows, distances: list[str], mixtures: Array, centre_rows: Array, held_out: Array, n_jobs: int | None
+) -> tuple[KernelRidge, list[Array]]:
+    """The regressions, and each one's leave-one-out values for the rows ``held_out``."""
+    gaussians = [fit_gaussians(merged, distance, centre_rows) for distance in distances]
+    kernels = [MixedKernel(gaussians, mixture) for mixture in mixtures]
+    threads_each = max(thread_count(n_jobs) // len(kernels), 1)
+    if len(centre_rows) == len(merged):
+        solve = partial(_solve_exactly, merged, held_out, threads_each)
+    else:
+        solve = partial(_solve_on_centres, merged, centre_rows, held_out, threads_each)
+    solutions = thread_map(solve, kernels, n_jobs)
+    coefficients = np.array([solution.coefficients for solution in solutions])
+    intercepts = np.array([solution.intercepts for solution in solutions])
+    return KernelRidge(gaussians, mixtures, coefficients, intercepts), [solution.left_out for solution in solutions]
+
+
+def _solve_exactly(merged: MergedRows, held_out: Array, n_jobs: int, kernel: MixedKernel) -> Solution:
+    system = kernel.among(merged.X, n_jobs)
+    system.add_to_diagonal(np.maximum(kernel.penalty / merged.weights, LEAST_PENALTY))
+    inverse = system.factorise()
+    diagonal = inverse.diagonal()[held_out, None]
+    coefficients = inverse.solve(merged.targets(slice(None)))
+    # A column of ones tells what a shift of all the other targets does to a left-out value.
+    response_to_shift = 1 - inverse.solve(np.ones((len(merged), 1), np.float32))[held_out] / diagonal
+    del system, inverse
+    left_out = merged.targets(held_out)
+    left_out += response_to_shift * mean_shifts(left_out, merged.weights[held_out], len(merged))
+    left_out -= coefficients[held_out] / diagonal
+    return Solution(coefficients, np.zeros(merged.label_count), left_out)
+
+
+def _solve_on_centres(
+    merged: MergedRows, centre_rows: Array, held_out: Array, n_jobs: int, kernel: MixedKernel
+) -> Solution:
+    """Least squares on the kernel's values, with an intercept, and the kernel among the centres as the penalty."""
+    centres = merged.X[centre_rows]
+    equations = NormalEquations(kernel.values(centres[:PANEL_ROWS]).mean(axis=0), merged.label_count, n_jobs)
+    for chunk in blocks(len(merged), CHUNK_ROWS):
+        equations.add(kernel.in_threads(merged.X[chunk], n_jobs), merged.targets(chunk), merged.weights[chunk])
+    fit = equations.solve(kernel.penalty, kernel.among(centres, n_jobs))
+
+    def leave_out(block: slice) -> Array:
+        rows = held_out[block]
+        return fit.left_out(kernel.in_threads(merged.X[rows], 1), merged.targets(rows), merged.weights[rows])
+
+    left_out = np.vstack(thread_map(leave_out, blocks(len(held_out), 2 * PANEL_ROWS), n_jobs))
+    intercepts = -weighted_sums(fit.feature_means[None].astype(np.float64), fit.coefficients)[0]
+    return Solution(fit.coefficients, intercepts, left_out)

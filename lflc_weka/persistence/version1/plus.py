@@ -1,7 +1,74 @@
-"""How the records of a version 1 lflc-plus model become today's."""
+"""How the records of a version 1 lflc-plus model become today's.
+
+Such a model had no trees. For each distance it had a regression for each block of rows, and took their mean. That is
+one regression on the centres of all blocks, in which each block keeps its own width of Gaussian.
+"""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-CONVERTERS: dict[str, Callable[[dict[str, Any], Callable[[str, dict[str, Any]], Any]], Any]] = {}
+import numpy as np
+from scipy import sparse
+
+from lflc_weka.numerics.matrices import Array, Matrix, join_rows
+from lflc_weka.state import expect
+
+Fields = dict[str, Any]
+Build = Callable[[str, Fields], Any]
+
+_KERNEL_OF_SHARPNESS = {1: 0, 4: 1}
+
+
+class _Block(NamedTuple):
+    """One block's regressions for one distance. ``coefficients`` has the axes kernel, label and centre."""
+
+    gaussians: Any
+    sharpness: list[int]
+    coefficients: Array
+
+
+def _block(fields: Fields, build: Build) -> _Block:
+    centres: Matrix = fields["rows"]
+    expect(isinstance(centres, np.ndarray) or sparse.issparse(centres), "the centres must be a matrix")
+    mean_squares = np.full(centres.shape[0], float(fields["mean_square"]))
+    gaussians = build("gaussians", {"space": fields["space"], "centres": centres, "mean_squares": mean_squares})
+    return _Block(gaussians, fields["sharpness"], fields["coefficients"])
+
+
+def _joined_gaussians(blocks: list[_Block], build: Build) -> Any:
+    parts = [block.gaussians for block in blocks]
+    centres = join_rows([part.centres for part in parts])
+    mean_squares = np.concatenate([part.mean_squares for part in parts])
+    return build("gaussians", {"space": parts[0].space, "centres": centres, "mean_squares": mean_squares})
+
+
+def _joined_ridge(blocks_by_distance: list[list[_Block]], build: Build) -> Any:
+    mixtures = []
+    coefficients = []
+    for distance, blocks in enumerate(blocks_by_distance):
+        joined = np.concatenate([block.coefficients for block in blocks], axis=2) / len(blocks)
+        for sharpness, by_label in zip(blocks[0].sharpness, joined, strict=True):
+            mixture = np.zeros((len(blocks_by_distance), len(_KERNEL_OF_SHARPNESS)))
+            mixture[distance, _KERNEL_OF_SHARPNESS[sharpness]] = 1
+            mixtures.append(mixture)
+            coefficients.append(by_label.T)
+    fields = {
+        "distances": [_joined_gaussians(blocks, build) for blocks in blocks_by_distance],
+        "mixtures": np.array(mixtures),
+        "coefficients": np.array(coefficients, order="C"),
+        "intercepts": np.zeros((len(mixtures), coefficients[0].shape[1])),
+    }
+    return build("kernel-ridge", fields)
+
+
+def _model(fields: Fields, build: Build) -> Any:
+    ridge = _joined_ridge(fields["ridges"], build) if fields["ridges"] else None
+    return build("plus-model", {"fixed": fields["fixed"], "ridge": ridge, "trees": None, "stack": fields["stack"]})
+
+
+def _stack(fields: Fields, build: Build) -> Any:
+    return build("stack", fields | {"own_weights": None})
+
+
+CONVERTERS: dict[str, Callable[[Fields, Build], Any]] = {"kernel-ridge": _block, "plus-model": _model, "stack": _stack}
 """By the old kind: a function of its fields, and of one that makes and checks a record of today."""
