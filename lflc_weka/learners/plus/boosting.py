@@ -29,14 +29,16 @@ BEST_CUT_SHARE = 0.3
 RANDOM_CUT_SHARE = 0.3
 """A tree cuts these shares of the columns where screening found best, and at random. It leaves the others out."""
 NO_CUT = 255
+NO_LEAF = 255
 ONE = np.float32(1)
 
 
 class Grown(NamedTuple):
-    """Trees, with a row for each and a column for each split; splits that were not made keep their zeros.
+    """Trees, with a row for each and a column for each split.
 
     Split s takes the rows of leaf ``sources[s]`` whose bin is above ``slots[s]`` to the new leaf s + 1. ``values`` has
-    the leaves' log-odds, and ``gains`` tells how much each split lowered the loss.
+    the leaves' log-odds, and ``gains`` tells how much each split lowered the loss. A split that was not made keeps a
+    source that no row is in.
     """
 
     sources: Array
@@ -47,7 +49,7 @@ class Grown(NamedTuple):
 
 def room_for(tree_count: int) -> Grown:
     return Grown(
-        sources=np.zeros((tree_count, SPLITS), np.uint8),
+        sources=np.full((tree_count, SPLITS), NO_LEAF, np.uint8),
         slots=np.zeros((tree_count, SPLITS), np.int32),
         gains=np.zeros((tree_count, SPLITS), np.float32),
         values=np.zeros((tree_count, SPLITS + 1), np.float32),

@@ -12,8 +12,8 @@ import numpy as np
 
 from lflc_weka.learners.plus.gaussians import Gaussians, fit_gaussians
 from lflc_weka.learners.plus.least_squares import CHUNK_ROWS, NormalEquations, mean_shifts
+from lflc_weka.learners.plus.linear_map import LinearMap, linear_map
 from lflc_weka.learners.plus.merged import MergedRows
-from lflc_weka.learners.plus.products import weighted_sums
 from lflc_weka.learners.plus.triangle import PANEL_ROWS, Triangle
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.numerics.threads import blocks, thread_count, thread_map
@@ -27,14 +27,15 @@ LEAST_PENALTY = 0.01
 FLOOR = 1e-9
 """Products of smaller kernel values would leave the range of single precision, where arithmetic is very slow."""
 CACHED_ROWS = 64
+MANY_WEIGHTS = 2**22
+"""More weights are stored in 16 bits, which halves the model and the time to predict a row."""
 
 
 @stored(
     "kernel-ridge",
     distances=list_of(record(Gaussians), "distances"),
     mixtures=floats("regressions", "distances", len(KERNELS)),
-    coefficients=floats("regressions", None, "labels"),
-    intercepts=floats("regressions", "labels"),
+    maps=list_of(record(LinearMap), "regressions"),
 )
 @dataclass(frozen=True)
 class KernelRidge:
@@ -42,26 +43,23 @@ class KernelRidge:
 
     distances: list[Gaussians]
     mixtures: Array
-    coefficients: Array
-    intercepts: Array
-
-    def check_state(self) -> None:
-        expect(self.mixtures.size and self.mixtures.any(axis=(1, 2)).all(), "each regression must have a kernel")
-        for gaussians in self.distances:
-            expect(len(gaussians.mean_squares) == self.coefficients.shape[1], "each centre must have its weights")
+    maps: list[LinearMap]
 
     def check(self, features: int, labels: int) -> None:
-        expect(self.coefficients.shape[2] == labels, "each label must have its regressions")
+        expect(self.mixtures.size and self.mixtures.any(axis=(1, 2)).all(), "each regression must have a kernel")
+        centre_count = len(self.distances[0].mean_squares)
         for gaussians in self.distances:
-            expect(gaussians.centres.shape[1] == features, "the centres must have the model's columns")
+            expect(gaussians.centres.shape == (centre_count, features), "the centres must have the model's columns")
+        for to_labels in self.maps:
+            expect(to_labels.weights.shape == (labels, centre_count), "each centre must have a weight for each label")
 
     def predict(self, X: Matrix) -> list[Array]:
         """Each regression's values: how far each label departs from its rate."""
         values = [gaussians.values(X, np.float64) for gaussians in self.distances]
         regressions = []
-        for mixture, coefficients, intercepts in zip(self.mixtures, self.coefficients, self.intercepts):
-            kernel = sum(_mixed(wide, shares) for wide, shares in zip(values, mixture) if shares.any())
-            regressions.append(weighted_sums(kernel, coefficients) + intercepts)
+        for mixture, to_labels in zip(self.mixtures, self.maps):
+            terms = [_mixed(wide, shares) for wide, shares in zip(values, mixture) if shares.any()]
+            regressions.append(to_labels.apply(sum(terms[1:], start=terms[0])))
         return regressions
 
 
@@ -88,8 +86,7 @@ def choose_mixtures(distance_count: int, kernels: list[str], separate: bool) -> 
 class Solution(NamedTuple):
     """``left_out`` is what the regression would give each held-out row, had it not learned from that one."""
 
-    coefficients: Array
-    intercepts: Array
+    to_labels: LinearMap
     left_out: Array
 
 
@@ -134,9 +131,11 @@ def fit_kernel_ridge(
     else:
         solve = partial(_solve_on_centres, merged, centre_rows, held_out, threads_each)
     solutions = thread_map(solve, kernels, n_jobs)
-    coefficients = np.array([solution.coefficients for solution in solutions])
-    intercepts = np.array([solution.intercepts for solution in solutions])
-    return KernelRidge(gaussians, mixtures, coefficients, intercepts), [solution.left_out for solution in solutions]
+    maps = [solution.to_labels for solution in solutions]
+    if len(maps) * len(centre_rows) * merged.label_count > MANY_WEIGHTS:
+        typical_rows = merged.X[held_out[:PANEL_ROWS]]
+        maps = [full.shortened(kernel.values(typical_rows).mean(axis=0)) for full, kernel in zip(maps, kernels)]
+    return KernelRidge(gaussians, mixtures, maps), [solution.left_out for solution in solutions]
 
 
 def _solve_exactly(merged: MergedRows, held_out: Array, n_jobs: int, kernel: MixedKernel) -> Solution:
@@ -151,7 +150,7 @@ def _solve_exactly(merged: MergedRows, held_out: Array, n_jobs: int, kernel: Mix
     left_out = merged.targets(held_out)
     left_out += response_to_shift * mean_shifts(left_out, merged.weights[held_out], len(merged))
     left_out -= coefficients[held_out] / diagonal
-    return Solution(coefficients, np.zeros(merged.label_count), left_out)
+    return Solution(linear_map(coefficients), left_out)
 
 
 def _solve_on_centres(
@@ -169,5 +168,4 @@ def _solve_on_centres(
         return fit.left_out(kernel.in_threads(merged.X[rows], 1), merged.targets(rows), merged.weights[rows])
 
     left_out = np.vstack(thread_map(leave_out, blocks(len(held_out), 2 * PANEL_ROWS), n_jobs))
-    intercepts = -weighted_sums(fit.feature_means[None].astype(np.float64), fit.coefficients)[0]
-    return Solution(fit.coefficients, intercepts, left_out)
+    return Solution(linear_map(fit.coefficients, fit.feature_means), left_out)

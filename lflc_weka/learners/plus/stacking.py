@@ -12,12 +12,12 @@ import numpy as np
 from scipy.special import logit
 
 from lflc_weka.learners.plus.least_squares import CHUNK_ROWS, NormalEquations
+from lflc_weka.learners.plus.linear_map import LinearMap, linear_map
 from lflc_weka.learners.plus.logistic import fit_logistic, sigmoid
 from lflc_weka.learners.plus.merged import MergedRows
-from lflc_weka.learners.plus.products import weighted_sums
 from lflc_weka.numerics.matrices import Array, squared_norms
 from lflc_weka.numerics.threads import blocks, thread_map
-from lflc_weka.state import FLAG, expect, floats, list_of, optional, stored
+from lflc_weka.state import FLAG, expect, floats, list_of, optional, record, stored
 
 LABEL_PENALTY = 10.0
 OWN_PENALTY = 50.0
@@ -50,8 +50,7 @@ class Stages(NamedTuple):
     "stack",
     prior=floats("labels"),
     weights=list_of(floats(None)),
-    centre=optional(floats("labels")),
-    mixing=optional(floats("labels", "labels")),
+    mixing=optional(record(LinearMap)),
     competes=FLAG,
     own_weights=optional(floats(OWN_INPUTS, "labels")),
 )
@@ -59,59 +58,58 @@ class Stages(NamedTuple):
 class Stack:
     """``weights`` has each shared stage's, the intercept last.
 
-    The label stage's ``mixing`` maps the first stage's probabilities, less ``centre``, to the labels.
+    The label stage's ``mixing`` maps the first stage's probabilities to the labels.
     """
 
     prior: Array
     weights: list[Array]
-    centre: Array | None = None
-    mixing: Array | None = None
+    mixing: LinearMap | None = None
     competes: bool = False
     own_weights: Array | None = None
 
     def check(self, regression_count: int, has_trees: bool, labels: int) -> None:
         expect(len(self.prior) == labels, "each label must have a prior")
         expect(((self.prior > 0) & (self.prior < 1)).all(), "a prior must lie between 0 and 1")
-        expect((self.centre is None) == (self.mixing is None), "the label stage must be whole")
         lengths = [2 + 2 * regression_count + has_trees]
         if self.mixing is not None:
+            expect(self.mixing.weights.shape == (labels, labels), "the label stage must map labels to labels")
             lengths.append(lengths[-1] + 2)
         if self.competes:
             lengths.append(lengths[-1] + 1)
         expect([len(stage) for stage in self.weights] == lengths, "each input of the stack must have a weight")
 
     def log_odds(self, parts: Parts) -> Array:
-        mixed = None
-        if self.mixing is not None:
-            mixed = weighted_sums(sigmoid(self.shared_log_odds(parts, None)) - self.centre, self.mixing)
-        log_odds = self.shared_log_odds(parts, mixed, self.competes)
-        if self.own_weights is not None:
-            inputs = _own_inputs(log_odds, parts, self.prior)
-            log_odds = log_odds + sum(weights * values for weights, values in zip(self.own_weights, inputs))
-        return log_odds
+        inputs = _first_inputs(parts, self.prior)
+        mixed = None if self.mixing is None else self.mixing.apply(sigmoid(_weigh(inputs, self.weights[0])))
+        shared = self.shared_log_odds(inputs, mixed)
+        if self.own_weights is None:
+            return shared
+        own_inputs = _own_inputs(shared, parts, self.prior)
+        return shared + sum(weights * values for weights, values in zip(self.own_weights, own_inputs))
 
-    def shared_log_odds(self, parts: Parts, mixed: Array | None, competes: bool = False) -> Array:
-        stage = (mixed is not None) + competes
-        return _weigh(self.shared_inputs(parts, mixed, competes), self.weights[stage])
+    def shared_log_odds(self, first_inputs: list[Array], mixed: Array | None) -> Array:
+        """From the first stage's inputs and, where there is a label stage, the ``mixed`` probabilities."""
+        inputs = first_inputs if mixed is None else first_inputs + _evidence(mixed, self.prior)
+        if self.competes:
+            inputs = [*inputs, _rivalry(_weigh(inputs, self.weights[-2]))]
+        return _weigh(inputs, self.weights[-1])
 
-    def shared_inputs(self, parts: Parts, mixed: Array | None, competes: bool = False) -> list[Array]:
-        """The first stage's inputs; with ``mixed``, those of the label stage; and then that of the row stage."""
-        prior = self.prior.astype(parts.regressions[0].dtype)
-        inputs = [np.broadcast_to(logit(prior), parts.regressions[0].shape)]
-        for departures in parts.regressions:
-            inputs += [departures, _as_log_odds(departures, prior)]
-        if parts.trees is not None:
-            inputs.append(parts.trees)
-        if mixed is not None:
-            inputs += [mixed, _as_log_odds(mixed, prior)]
-        if competes:
-            inputs.append(_rivalry(_weigh(inputs, self.weights[mixed is not None])))
-        return inputs
+
+def _first_inputs(parts: Parts, prior: Array) -> list[Array]:
+    like = parts.regressions[0]
+    inputs = [np.broadcast_to(logit(prior).astype(like.dtype), like.shape)]
+    for departures in parts.regressions:
+        inputs += _evidence(departures, prior)
+    return inputs if parts.trees is None else [*inputs, parts.trees]
+
+
+def _evidence(departures: Array, prior: Array) -> list[Array]:
+    return [departures, _as_log_odds(departures, prior)]
 
 
 def _as_log_odds(departures: Array, prior: Array) -> Array:
     """About what a departure from the prior means in log-odds, which for a rare label is more."""
-    return np.arcsinh(departures / (prior * (1 - prior)))
+    return np.arcsinh(departures / (prior * (1 - prior)).astype(departures.dtype))
 
 
 def _rivalry(log_odds: Array) -> Array:
@@ -133,26 +131,26 @@ def _own_inputs(shared: Array, parts: Parts, prior: Array) -> list[Array]:
     """What a label weighs for itself: a constant, the shared stages' verdict, the regressions and the trees."""
     kernels = _as_log_odds(sum(parts.regressions) / len(parts.regressions), prior)
     trees = np.zeros_like(shared) if parts.trees is None else parts.trees
-    return [np.ones_like(shared), shared - logit(prior), kernels, trees]
+    return [np.ones_like(shared), shared - logit(prior).astype(shared.dtype), kernels, trees]
 
 
 def fit_stack(merged: MergedRows, held_out: Array, parts: Parts, stages: Stages, n_jobs: int | None) -> Stack:
     """``parts`` holds the held-out values of the rows ``held_out``, which are in random order."""
     sample = slice(max(SHARED_CELLS // merged.label_count, 100))
-    sampled_parts = parts.take(sample)
     truth, weights = merged.cells(held_out[sample])
-    stack = Stack(merged.prior, [])
-    stack.weights.append(_fit_shared(stack.shared_inputs(sampled_parts, None), truth, weights))
+    inputs = _first_inputs(parts.take(sample), merged.prior)
+    stack = Stack(merged.prior, [_fit_shared(inputs, truth, weights)])
     mixed = None
     if stages.label:
         probabilities = sigmoid(_all_log_odds(stack, parts, None, n_jobs))
-        centre, mixing, mixed = _fit_mixing(probabilities, merged.targets(held_out), merged.weights[held_out], n_jobs)
-        stack = replace(stack, centre=centre, mixing=mixing)
-        stack.weights.append(_fit_shared(stack.shared_inputs(sampled_parts, mixed[sample]), truth, weights))
+        mixing, mixed = _fit_mixing(merged, held_out, probabilities, n_jobs)
+        del probabilities
+        inputs += _evidence(mixed[sample], merged.prior)
+        stack = replace(stack, mixing=mixing, weights=[*stack.weights, _fit_shared(inputs, truth, weights)])
     if stages.row:
-        inputs = stack.shared_inputs(sampled_parts, None if mixed is None else mixed[sample], competes=True)
-        stack = replace(stack, competes=True)
-        stack.weights.append(_fit_shared(inputs, truth, weights, last_is_signed=True))
+        inputs.append(_rivalry(_weigh(inputs, stack.weights[-1])))
+        row_weights = _fit_shared(inputs, truth, weights, last_is_signed=True)
+        stack = replace(stack, competes=True, weights=[*stack.weights, row_weights])
     if stages.own:
         shared = _all_log_odds(stack, parts, mixed, n_jobs)
         fit_label = partial(_fit_own_weights, merged, held_out, parts, shared)
@@ -165,7 +163,8 @@ def _all_log_odds(stack: Stack, parts: Parts, mixed: Array | None, n_jobs: int |
     log_odds = np.empty_like(parts.regressions[0])
 
     def fill(rows: slice) -> None:
-        log_odds[rows] = stack.shared_log_odds(parts.take(rows), None if mixed is None else mixed[rows], stack.competes)
+        inputs = _first_inputs(parts.take(rows), stack.prior)
+        log_odds[rows] = stack.shared_log_odds(inputs, None if mixed is None else mixed[rows])
 
     thread_map(fill, blocks(len(log_odds), BLOCK_CELLS // log_odds.shape[1]), n_jobs)
     return log_odds
@@ -192,22 +191,27 @@ def _fit_shared(inputs: list[Array], truth: Array, weights: Array, last_is_signe
     return np.append(factors, start + fitted[-1] - factors @ means)
 
 
-def _fit_mixing(probabilities: Array, targets: Array, weights: Array, n_jobs: int | None) -> tuple[Array, Array, Array]:
-    """Regress the labels on all labels' probabilities: the centre, the weights and the leave-one-out values."""
-    chunks = blocks(len(weights), CHUNK_ROWS)
-    equations = NormalEquations(probabilities.mean(axis=0), targets.shape[1], n_jobs)
-    for chunk in chunks:
-        equations.add(probabilities[chunk], targets[chunk], weights[chunk])
+def _fit_mixing(
+    merged: MergedRows, held_out: Array, probabilities: Array, n_jobs: int | None
+) -> tuple[LinearMap, Array]:
+    """Regress the labels on all labels' probabilities: the map, and its leave-one-out values."""
+    weights = merged.weights[held_out]
+    equations = NormalEquations(probabilities.mean(axis=0), merged.label_count, n_jobs)
+    for chunk in blocks(len(held_out), CHUNK_ROWS):
+        equations.add(probabilities[chunk], merged.targets(held_out[chunk]), weights[chunk])
     fit = equations.solve(LABEL_PENALTY)
-    left_out = thread_map(
-        lambda chunk: fit.left_out(probabilities[chunk], targets[chunk], weights[chunk]), chunks, n_jobs
-    )
-    return fit.feature_means, fit.coefficients, np.vstack(left_out)
+    left_out = np.empty_like(probabilities)
+
+    def leave_out(rows: slice) -> None:
+        left_out[rows] = fit.left_out(probabilities[rows], merged.targets(held_out[rows]), weights[rows])
+
+    thread_map(leave_out, blocks(len(held_out), CHUNK_ROWS // 4), n_jobs)
+    return linear_map(fit.coefficients, fit.feature_means), left_out
 
 
 def _fit_own_weights(merged: MergedRows, held_out: Array, parts: Parts, shared: Array, label: int) -> Array:
     column = np.s_[:, label]
     offsets = np.ascontiguousarray(shared[column])
-    inputs = np.array(_own_inputs(offsets, parts.take(column), np.float32(merged.prior[label])))
+    inputs = np.array(_own_inputs(offsets, parts.take(column), merged.prior[label]))
     truth, weights = merged.cells(held_out, label)
     return fit_logistic(inputs, truth, weights, offsets, np.full(OWN_INPUTS, OWN_PENALTY), np.full(OWN_INPUTS, -np.inf))

@@ -14,9 +14,6 @@ from lflc_weka.numerics.seeds import generator
 from lflc_weka.numerics.threads import blocks, thread_map
 from lflc_weka.state import are_indices, expect, floats, integers, stored
 
-WORD_BITS = 64
-"""Prediction takes this many rows at once, as the bits of a word."""
-
 
 class Schedule(NamedTuple):
     """Each label is boosted ``folds`` times for ``rounds`` rounds, on samples of at least ``sample_rows`` rows."""
@@ -45,8 +42,7 @@ class Schedule(NamedTuple):
     limits=floats("questions"),
     questions=integers("labels", "trees", SPLITS),
     sources=integers("labels", "trees", SPLITS),
-    steps=floats("labels", "trees", SPLITS),
-    intercepts=floats("labels"),
+    values=floats("labels", "trees", SPLITS + 1),
     own_starts=integers(None),
     own_places=integers("own"),
     own_shares=floats("own"),
@@ -56,36 +52,33 @@ class LabelTrees:
     """Trees whose sum is how far a label's log-odds depart from its prior's.
 
     Question k asks whether column ``columns[k]`` is above ``limits[k]``. All rows start in leaf 0 of a tree. Its
-    split s takes the rows of leaf ``sources[s]`` that answer yes to ``questions[s]`` on to leaf s + 1, and adds
-    ``steps[s]`` to their sum. The ``own_`` arrays list, as in a CSR matrix, each label's columns and their importance.
+    split s takes the rows of leaf ``sources[s]`` that answer yes to ``questions[s]`` on to leaf s + 1, and
+    ``values`` has what each leaf adds. The ``own_`` arrays list, as in a CSR matrix, each label's most used columns.
     """
 
     columns: Array
     limits: Array
     questions: Array
     sources: Array
-    steps: Array
-    intercepts: Array
+    values: Array
     own_starts: Array
     own_places: Array
     own_shares: Array
 
     def check_state(self) -> None:
-        arrays = (self.columns, self.limits, self.questions, self.sources, self.steps, self.intercepts)
-        number_types = [np.int32, np.float64, np.int32, np.uint8, np.float32, np.float64]
+        arrays = (self.columns, self.limits, self.questions, self.sources, self.values)
+        number_types = [np.int32, np.float64, np.int32, np.uint8, np.float32]
         expect([array.dtype for array in arrays] == number_types, "the trees must have their own number types")
         expect(are_indices(self.questions, len(self.columns)), "a split must ask one of the questions")
-        expect((self.sources <= np.arange(SPLITS)).all(), "a split must take its rows from an earlier leaf")
-        expect(len(self.own_starts) == len(self.intercepts) + 1, "each label must list its own columns")
+        expect(len(self.own_starts) == len(self.values) + 1, "each label must list its own columns")
 
     def check(self, features: int, labels: int) -> None:
-        expect(len(self.intercepts) == labels, "each label must have its trees")
+        expect(len(self.values) == labels, "each label must have its trees")
         expect(are_indices(self.columns, features), "the trees must ask about the model's columns")
         expect(are_indices(self.own_places, features), "a label's own columns must be among the model's")
 
     def predict(self, X: Matrix) -> Array:
-        sums = _sum_trees(as_rows(X, np.float64), self.columns, self.limits, self.questions, self.sources, self.steps)
-        return sums + self.intercepts
+        return _sum_trees(as_rows(X, np.float64), self.columns, self.limits, self.questions, self.sources, self.values)
 
     def own_columns(self, label: int) -> tuple[Array, Array]:
         entries = slice(self.own_starts[label], self.own_starts[label + 1])
@@ -95,8 +88,7 @@ class LabelTrees:
 class _FittedLabel(NamedTuple):
     slots: Array
     sources: Array
-    steps: Array
-    intercept: float
+    values: Array
     own_places: Array
     own_shares: Array
     held_out: Array
@@ -123,8 +115,7 @@ def fit_trees(
         limits=binning.slot_limits[is_asked],
         questions=question_of_slot[slots],
         sources=np.array([fit.sources for fit in fits]),
-        steps=np.array([fit.steps for fit in fits]),
-        intercepts=np.array([fit.intercept for fit in fits]),
+        values=np.array([fit.values for fit in fits]),
         own_starts=np.cumsum([0, *(len(fit.own_places) for fit in fits)]),
         own_places=np.concatenate([fit.own_places for fit in fits]),
         own_shares=np.concatenate([fit.own_shares for fit in fits]),
@@ -147,12 +138,10 @@ class _Grower:
 
     def fit(self, label: int) -> _FittedLabel:
         grown, held_out_sums = self._boost_folds(label)
-        values = grown.values / self.schedule.folds
         was_made = grown.gains > 0
-        steps = (values[:, 1:] - np.take_along_axis(values, grown.sources, axis=1)) * was_made
-        intercept = float(values[:, 0].sum(dtype=np.float64))
+        values = grown.values / self.schedule.folds
         own_places, own_shares = _importance(self.binning.slot_columns[grown.slots[was_made]], grown.gains[was_made])
-        return _FittedLabel(grown.slots, grown.sources, steps, intercept, own_places, own_shares, held_out_sums)
+        return _FittedLabel(grown.slots, grown.sources, values, own_places, own_shares, held_out_sums)
 
     def _boost_folds(self, label: int) -> tuple[Grown, Array]:
         schedule = self.schedule
@@ -192,46 +181,30 @@ def _importance(columns: Array, gains: Array) -> tuple[Array, Array]:
 
 
 @compiled
-def _sum_trees(X: Rows, columns: Array, limits: Array, questions: Array, sources: Array, steps: Array) -> Array:
+def _sum_trees(X: Rows, columns: Array, limits: Array, questions: Array, sources: Array, values: Array) -> Array:
     row_count = len(X.starts) - 1 if X.is_sparse else len(X.dense)
     sums = np.empty((row_count, len(questions)))
-    members = np.zeros(SPLITS + 1, np.uint64)
-    totals = np.empty(WORD_BITS)
-    for first in range(0, row_count, WORD_BITS):
-        count = min(WORD_BITS, row_count - first)
-        answers = _answer(X, first, count, columns, limits)
+    answers = np.empty(len(columns), np.bool_)
+    for row in range(row_count):
+        cells = _spread(X, row) if X.is_sparse else X.dense[row]
+        for question in range(len(columns)):
+            answers[question] = cells[columns[question]] > limits[question]
         for label in range(len(questions)):
-            totals.fill(0.0)
+            total = 0.0
             for tree in range(questions.shape[1]):
-                members[0] = ~np.uint64(0)
+                # Trying every split is quicker than following a path, whose branches cannot be foreseen.
+                leaf = np.uint8(0)
                 for split in range(SPLITS):
-                    source = sources[label, tree, split]
-                    moved = members[source] & answers[np.uint32(questions[label, tree, split])]
-                    members[source] ^= moved
-                    members[split + 1] = moved
-                    if moved:
-                        step = np.float64(steps[label, tree, split])
-                        for bit in range(count):
-                            totals[bit] += step if (moved >> np.uint64(bit)) & np.uint64(1) else 0.0
-            for bit in range(count):
-                sums[first + bit, label] = totals[bit]
+                    moves = answers[np.uint32(questions[label, tree, split])] & (sources[label, tree, split] == leaf)
+                    leaf = np.uint8(split + 1) if moves else leaf
+                total += values[label, tree, leaf]
+            sums[row, label] = total
     return sums
 
 
 @subroutine
-def _answer(X: Rows, first: int, count: int, columns: Array, limits: Array) -> Array:
-    """For each question, a bit for each of the ``count`` rows from ``first``."""
-    answers = np.zeros(len(columns), np.uint64)
-    spread = np.zeros(X.width)
-    for bit in range(count):
-        row = first + bit
-        if X.is_sparse:
-            for entry in range(X.starts[row], X.starts[row + 1]):
-                spread[X.columns[entry]] = X.values[entry]
-        values = spread if X.is_sparse else X.dense[row]
-        for question in range(len(columns)):
-            answers[question] |= np.uint64(values[columns[question]] > limits[question]) << np.uint64(bit)
-        if X.is_sparse:
-            for entry in range(X.starts[row], X.starts[row + 1]):
-                spread[X.columns[entry]] = 0.0
-    return answers
+def _spread(X: Rows, row: int) -> Array:
+    cells = np.zeros(X.width)
+    for entry in range(X.starts[row], X.starts[row + 1]):
+        cells[X.columns[entry]] = X.values[entry]
+    return cells

@@ -44,21 +44,21 @@ def _joined_gaussians(blocks: list[_Block], build: Build) -> Any:
 
 def _joined_ridge(blocks_by_distance: list[list[_Block]], build: Build) -> Any:
     mixtures = []
-    coefficients = []
+    maps = []
     for distance, blocks in enumerate(blocks_by_distance):
         joined = np.concatenate([block.coefficients for block in blocks], axis=2) / len(blocks)
         for sharpness, by_label in zip(blocks[0].sharpness, joined, strict=True):
             mixture = np.zeros((len(blocks_by_distance), len(_KERNEL_OF_SHARPNESS)))
             mixture[distance, _KERNEL_OF_SHARPNESS[sharpness]] = 1
             mixtures.append(mixture)
-            coefficients.append(by_label.T)
-    fields = {
-        "distances": [_joined_gaussians(blocks, build) for blocks in blocks_by_distance],
-        "mixtures": np.array(mixtures),
-        "coefficients": np.array(coefficients, order="C"),
-        "intercepts": np.zeros((len(mixtures), coefficients[0].shape[1])),
-    }
-    return build("kernel-ridge", fields)
+            maps.append(_linear_map(by_label, np.zeros(len(by_label)), build))
+    distances = [_joined_gaussians(blocks, build) for blocks in blocks_by_distance]
+    return build("kernel-ridge", {"distances": distances, "mixtures": np.array(mixtures), "maps": maps})
+
+
+def _linear_map(weights: Array, intercepts: Array, build: Build) -> Any:
+    fields = {"weights": np.ascontiguousarray(weights), "scales": np.ones(len(intercepts)), "intercepts": intercepts}
+    return build("linear-map", fields)
 
 
 def _model(fields: Fields, build: Build) -> Any:
@@ -67,7 +67,11 @@ def _model(fields: Fields, build: Build) -> Any:
 
 
 def _stack(fields: Fields, build: Build) -> Any:
-    return build("stack", fields | {"own_weights": None})
+    mixing = fields["mixing"]
+    if mixing is not None:
+        mixing = _linear_map(mixing.T, -fields["centre"] @ mixing, build)
+    unchanged = {name: fields[name] for name in ("prior", "weights", "competes")}
+    return build("stack", unchanged | {"mixing": mixing, "own_weights": None})
 
 
 CONVERTERS: dict[str, Callable[[Fields, Build], Any]] = {"kernel-ridge": _block, "plus-model": _model, "stack": _stack}
