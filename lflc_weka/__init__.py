@@ -9,7 +9,9 @@ __version__ = "0.2.0"
 
 _HOMES = {
     "Dataset": "data.dataset",
-    "load_dataset": "data.dataset",
+    "load_dataset": "data.loading",
+    "describe": "data.statistics",
+    "predict_file": "reports.predictions",
     "Model": "model",
     "load": "learners.core.estimator",
     "save": "learners.core.estimator",
@@ -22,6 +24,17 @@ _HOMES = {
     "read_experiment": "experiments.store",
     "Results": "experiments.results",
     "Result": "experiments.results",
+    "measure_model": "evaluation.measures",
+    "report": "reports.report",
+    "Report": "reports.render",
+    "reproduce": "reports.reproduction",
+    "ranks": "evaluation.significance",
+    "paired_t_test": "evaluation.significance",
+    "bayesian_t_test": "evaluation.significance",
+    "friedman_test": "evaluation.significance",
+    "wilcoxon_test": "evaluation.significance",
+    "holm": "evaluation.significance",
+    "bayesian_signed_rank_test": "evaluation.significance",
     "LflcError": "errors",
 }
 _LEARNERS = {place.partition(":")[2]: place for place in (PLACES | ADAPTERS).values()}

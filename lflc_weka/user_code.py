@@ -1,5 +1,6 @@
 """Classes of other people's code: finding them by name, and telling when their source has changed."""
 
+import ast
 import hashlib
 import importlib
 import linecache
@@ -8,6 +9,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -108,10 +110,10 @@ def fingerprint(code: type | FunctionType) -> str:
         package = sys.modules.get(part.__module__.partition(".")[0])
         if part.__module__.partition(".")[0] in (__package__, *sys.stdlib_module_names):
             continue
-        if module is None or not getattr(module, "__file__", None):
+        if module is None or not (module.__name__ in _sources or Path(vars(module).get("__file__") or "").is_file()):
             digest.update(_bytecode(part))
         elif _is_users_file(str(module.__file__)):
-            digest.update(b"".join(_sources_behind(module, seen)))
+            digest.update(b"".join(_sources_behind(module.__name__, str(module.__file__), seen)))
         else:
             digest.update(str(getattr(package, "__version__", "")).encode())
     return digest.hexdigest()[:16]
@@ -125,17 +127,41 @@ def _is_users_file(file_name: str) -> bool:
     return path.suffix == ".py" and not (is_installed or is_ours or is_pythons)
 
 
-def _sources_behind(module: ModuleType, seen: set[str]) -> Iterator[bytes]:
-    """The module's source, and that of the user's other modules which it has imported."""
-    if module.__name__ in seen:
+def _sources_behind(name: str, file_name: str, seen: set[str]) -> Iterator[bytes]:
+    """A module's source, and that of the user's other modules which it imports."""
+    if file_name in seen:
         return
-    seen.add(module.__name__)
-    yield _sources.get(module.__name__) or Path(str(module.__file__)).read_bytes()
-    for value in list(vars(module).values()):
-        is_code = isinstance(value, type | FunctionType)
-        other = sys.modules.get(value.__module__) if is_code else value
-        if isinstance(other, ModuleType) and _is_users_file(vars(other).get("__file__") or ""):
-            yield from _sources_behind(other, seen)
+    seen.add(file_name)
+    source = _sources.get(name) or Path(file_name).read_bytes()
+    yield source
+    package = name if Path(file_name).name == "__init__.py" else name.rpartition(".")[0]
+    for imported in _imports_of(source, package):
+        other_file = _users_file_of(imported)
+        if other_file:
+            yield from _sources_behind(imported, other_file, seen)
+
+
+def _imports_of(source: bytes, package: str) -> Iterator[str]:
+    """Every name that may be an imported module, also inside a function."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            yield origin
+            yield from (f"{origin}.{alias.name}" for alias in node.names)
+
+
+def _users_file_of(name: str) -> str | None:
+    """Looking a module up imports the packages above it, so an installed package is not looked into."""
+    try:
+        top = find_spec(name.partition(".")[0])
+        if top is None or (top.origin and not _is_users_file(top.origin)):
+            return None
+        found = find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    return found.origin if found and found.origin and _is_users_file(found.origin) else None
 
 
 def _bytecode(code: type | FunctionType) -> bytes:

@@ -117,11 +117,10 @@ def notes(tmp_path):
     lines = ["id,note,size,soil,wet,big"]
     for number in range(300):
         is_wet = number % 2
+        soil = rng.choice(["clay", "sand", "loam"])
         size = 9.5 if number == 1 else round(10 * rng.random(), 2)
         words = [*rng.choice([f"word{i}" for i in range(40)], 6), *["rain"] * is_wet]
-        lines.append(
-            f"n{number},{' '.join(words)},{size},{rng.choice(['clay', 'sand', 'loam'])},{is_wet},{int(size > 7)}"
-        )
+        lines.append(f"n{number},{' '.join(words)},{size},{soil},{is_wet},{int(size > 7)}")
     (tmp_path / "notes.csv").write_text("\n".join(lines) + "\n")
     return tmp_path / "notes.csv"
 

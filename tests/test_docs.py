@@ -10,9 +10,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, run
+from helpers import ESTIMATORS, ROOT, run
 
-from lflc_weka.learners.parameters import PARAMETERS
+import lflc_weka
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -26,14 +26,17 @@ def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "arff", tmp_path / "arff")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "example"}
     for language, code in blocks(page):
         if language == "sh":
             run("bash", "-eu", "-c", code)
-        elif language == "toml":
+        elif re.match(r"# \w+\.(toml|py)\n", code):
             Path(code.splitlines()[0].removeprefix("# ")).write_text(code)
         else:
             exec(code, names)
+    if Path("paper/report.tex").exists() and shutil.which("pdflatex"):
+        run("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "report.tex", cwd="paper", errors="replace")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -49,11 +52,12 @@ def test_docstring_examples(monkeypatch):
     assert results and all(result.attempted and not result.failed for result in results)
 
 
-def test_the_command_reference_is_current():
-    script = runpy.run_path(str(ROOT / "scripts" / "make_reference.py"))
-    assert script["PAGE"].read_text("utf-8") == script["reference"](), "run scripts/make_reference.py"
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(str(ROOT / "scripts" / "make_reference.py"))["pages"]()
+    assert [path.name for path, text in pages.items() if path.read_text("utf-8") != text] == [], "run make_reference.py"
 
 
-def test_every_parameter_is_documented():
-    text = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("learners.md", "lflc-plus.md"))
-    assert [name for name in PARAMETERS if not re.search(f"`{name}[`=]", text)] == []
+def test_every_public_name_has_a_docstring_and_every_learner_an_example():
+    texts = {name: getattr(lflc_weka, name).__doc__ or "" for name in lflc_weka.__all__}
+    assert [name for name, text in texts.items() if not text] == []
+    assert [cls.__name__ for cls in ESTIMATORS.values() if ">>> " not in cls.__doc__] == []

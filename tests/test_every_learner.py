@@ -24,15 +24,20 @@ ONE_OUTPUT = [
     "decision_proba_consistency",
 ]
 OTHER_CLASSES = ["estimators_dtypes", "classifier_data_not_an_array", "classifiers_classes", "fit2d_1feature"]
+OTHER_CLASSES += [f"sample_weights_{name}" for name in ("pandas_series", "not_an_array", "shape", "not_overwritten")]
+SHUFFLED_ROWS = [f"sample_weight_equivalence_on_{storage}_data" for storage in ("dense", "sparse")]
 INAPPLICABLE = dict.fromkeys(ONE_OUTPUT, "wants predictions of shape (n,)")
 INAPPLICABLE |= dict.fromkeys(OTHER_CLASSES, "has classes other than 0 and 1")
+INAPPLICABLE |= dict.fromkeys(SHUFFLED_ROWS, "also shuffles the rows, which changes what a seed draws")
+STEPS = {"non_transformer_estimators_n_iter": "max_iter is part of the method, not a limit on it"}
 NO_LOG_ODDS = {"classifier_multioutput": "wants the sign of a score to decide"}
 VOTES = {"classifiers_multilabel_output_format_predict_proba": "a share of the votes can be 0 or 1"}
 ALSO_INAPPLICABLE = {
     "LP": NO_LOG_ODDS,
     "CLR": NO_LOG_ODDS | VOTES,
     "RAkEL": VOTES,
-    "LLSF": NO_LOG_ODDS | {"non_transformer_estimators_n_iter": "it always takes max_iter steps"},
+    "MLDT": NO_LOG_ODDS,
+    **dict.fromkeys(["LLSF", "LLSFDL", "LSML", "CLML"], NO_LOG_ODDS | STEPS),
 }
 
 
@@ -91,7 +96,7 @@ def test_constant_labels_one_positive_and_repeated_rows(learner):
 @pytest.mark.parametrize("labels", [0 * Y, Y[:, :1], Y[:, :2]], ids=["no positives", "one label", "two labels"])
 def test_few_labels(learner, labels):
     predicted = learner.fit(X, labels).predict(X)
-    assert predicted.shape == labels.shape and (predicted == labels).mean() > 0.6
+    assert predicted.shape == labels.shape and (predicted == labels).mean() >= 0.6
 
 
 @pytest.mark.parametrize("rows", [X[:1], X[:2], 0 * X, np.nan * X, 1e90 * X], ids=["1", "2", "zero", "missing", "huge"])

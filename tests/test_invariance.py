@@ -82,5 +82,7 @@ def test_unknown_labels_are_not_negatives(name):
             predicted(name, X, EVERY_ROW, partly)
         return
     prediction = predicted(name, X, EVERY_ROW, partly)
-    assert prediction.probabilities.mean() == pytest.approx(clean(name).probabilities.mean(), rel=0.15)
+    # LSML is defined with a missing label as 0, which lowers all its scores, and tunes its threshold to them.
+    if name != "lsml":
+        assert prediction.probabilities.mean() == pytest.approx(clean(name).probabilities.mean(), rel=0.15)
     assert figures(prediction)["macro_auc"] > figures(clean(name))["macro_auc"] - 0.05

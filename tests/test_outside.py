@@ -73,7 +73,6 @@ def test_a_single_target_estimator_is_fitted_for_each_label():
     assert_allclose(adapted(SVR()).decision_function(NEW)[:, 2], SVR().fit(X, Y[:, 2]).predict(NEW))
 
 
-@pytest.mark.filterwarnings("ignore:A column-vector y")
 def test_one_label_gives_one_column():
     assert adapted(RandomForestClassifier(5), Y[:, :1]).predict_proba(NEW).shape == (80, 1)
 

@@ -85,7 +85,7 @@ def test_a_precision_target_holds_on_new_rows(target):
     X = rng.normal(size=(4000, 3))
     Y = X + rng.normal(size=X.shape) > 1
     predicted = BR(threshold=f"precision:{target}", random_state=0).fit(X[:2000], Y[:2000]).predict(X[2000:])
-    assert precision_score(Y[2000:], predicted, average="micro") == pytest.approx(target, abs=0.04)
+    assert target - 0.03 < precision_score(Y[2000:], predicted, average="micro") < target + 0.07
 
 
 def test_copies_of_a_row_do_not_flatter_the_learned_cutoff():

@@ -4,8 +4,6 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from lflc_weka import user_code
 from lflc_weka.errors import LflcError
 from lflc_weka.features import IdentityMap
@@ -92,43 +90,59 @@ class OutsideLearner(Learner):
             super()._set(name, value, declared)
 
     def _learn(self, training: Training) -> Predictor:
-        estimator = self._prepared_estimator(training.seed)
         X = training.X
-        is_dense = foreign.needs_dense(estimator) and X.shape[0] * X.shape[1] <= MAX_DENSE_CELLS
-        rows = to_dense(X) if is_dense else X
-        Y = training.labels_for_map()
-        with foreign.users_errors(estimator):
-            try:
-                estimator.fit(rows, Y)
-            except ValueError as error:
-                if "y should be a 1d array" not in str(error):
-                    raise
-                return self._for_each_label(estimator, training, rows, is_dense)
-        # scikit-learn reads one label as a single target, and would give a column of scores for each class.
-        if Y.shape[1] == 1 and np.size(getattr(estimator, "classes_", ())) == 2:
-            return self._for_each_label(estimator, training, rows, is_dense)
-        return OutsideModel(estimator, is_dense, Y.shape[1])
-
-    def _for_each_label(self, estimator: Any, training: Training, rows: Matrix, is_dense: bool) -> Predictor:
         labels = training.Y.shape[1]
-        if _is_regressor(estimator):
-            from sklearn.multioutput import MultiOutputRegressor
+        is_dense = self._gets_dense(X)
+        rows = to_dense(X) if is_dense else X
+        with foreign.users_errors(self.estimator):
+            estimator = self._fitted_to_all_labels(rows, training)
+            if estimator is not None:
+                return OutsideModel(estimator, is_dense, labels)
+            single = self._prepared_estimator(training.seed, threads=None)
+            if _tags(single) and _tags(single).estimator_type == "regressor":
+                from sklearn.multioutput import MultiOutputRegressor
 
-            return OutsideModel(MultiOutputRegressor(estimator).fit(rows, training.labels_for_map()), is_dense, labels)
-        base = ForeignBase(estimator, training.seed)
-        return fit_network(training, IdentityMap(), independent(labels), base, self.n_jobs)
+                return OutsideModel(MultiOutputRegressor(single).fit(rows, training.labels_for_map()), is_dense, labels)
+        return fit_network(
+            training, IdentityMap(), independent(labels), ForeignBase(single, training.seed), self.n_jobs
+        )
 
-    def _prepared_estimator(self, seed: int) -> Any:
+    def _memory(self, training: Training) -> float:
+        """Only the rows that the estimator is given: what it does with them is not known."""
+        return 8.0 * training.X.shape[0] * training.X.shape[1] if self._gets_dense(training.X) else 0.0
+
+    def _gets_dense(self, X: Matrix) -> bool:
+        return foreign.needs_dense(self.estimator) and X.shape[0] * X.shape[1] <= MAX_DENSE_CELLS
+
+    def _fitted_to_all_labels(self, rows: Matrix, training: Training) -> Any:
+        """None if the estimator takes a single target. Only scikit-learn's own can be trusted to say so."""
+        if type(self.estimator).__module__.startswith("sklearn."):
+            tags = _tags(self.estimator)
+            is_classifier = tags.estimator_type == "classifier"
+            takes_many = tags.target_tags.multi_output or (is_classifier and tags.classifier_tags.multi_label)
+            # It would read one label as a single target, and give a column of scores for each class.
+            if not takes_many or (is_classifier and training.Y.shape[1] == 1):
+                return None
+        estimator = self._prepared_estimator(training.seed, thread_count(self.n_jobs))
+        try:
+            estimator.fit(rows, training.labels_for_map())
+        except ValueError as error:
+            if "y should be a 1d array" in str(error):
+                return None
+            raise
+        return estimator
+
+    def _prepared_estimator(self, seed: int, threads: int | None) -> Any:
         """A copy with our seed and our threads, unless it was given its own."""
         estimator = foreign.unfitted_copy(self.estimator)
         own_seed = self.random_state if isinstance(self.random_state, int) else seed
         signature = inspect.signature(type(estimator)).parameters
         given = foreign.parameters_of(estimator)
-        for name, value in zip(PASSED_DOWN, (own_seed, thread_count(self.n_jobs))):
-            if name in given and name in signature and given[name] == signature[name].default:
+        for name, value in zip(PASSED_DOWN, (own_seed, threads)):
+            if value is not None and name in given and name in signature and given[name] == signature[name].default:
                 estimator.set_params(**{name: value})
         return foreign.seeded_copy(estimator, own_seed)
 
 
-def _is_regressor(estimator: Any) -> bool:
-    return hasattr(estimator, "__sklearn_tags__") and estimator.__sklearn_tags__().estimator_type == "regressor"
+def _tags(estimator: Any) -> Any:
+    return estimator.__sklearn_tags__() if hasattr(estimator, "__sklearn_tags__") else None
