@@ -25,6 +25,8 @@ class CLRModel:
     pairs: Pairs
     relevance: Network
 
+    cuts_at_half = False
+
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
         relevant = self.relevance.predict(X, n_jobs).labels
         votes = self.pairs.votes(X, n_jobs) + relevant

@@ -27,6 +27,8 @@ class Powerset:
     rows: Array
     classifier: Pairs | Foreign
 
+    cuts_at_half = False
+
     def support(self, X: Matrix, n_jobs: int | None) -> Array:
         """Each label set's votes or probability, for each row."""
         if len(self.label_sets) == 1:

@@ -39,6 +39,10 @@ class Regression:
     intercepts: Array
     cutoff: float = 0.5
 
+    @property
+    def cuts_at_half(self) -> bool:
+        return self.cutoff == 0.5
+
     def scores(self, X: Matrix) -> Array:
         return unit_rows(X) @ self.weights + self.intercepts
 
