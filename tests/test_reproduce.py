@@ -94,7 +94,7 @@ def test_a_matlab_file_of_5000_terms_is_cut_and_both_tables_of_tests_are_shown(t
     assert "Missing data sets: enron, image, scene" in opening
 
     theirs, ours = done.report.tables["table-4b"].rows
-    assert theirs == ["LIFT", "LIFT-INSDIF", "published", *"10/0/2 10/0/2 9/3/0 7/2/3 12/0/0 11/0/1 59/5/8".split()]
+    assert " ".join(theirs) == "LIFT LIFT-INSDIF published 10/0/2 10/0/2 9/3/0 7/2/3 12/0/0 11/0/1 59/5/8"
     # The data set that is cut and the one that is not both count for the same learner.
     assert sum(map(int, ours[-1].split("/"))) == 12
     assert done.report.tables["table-4a"].rows[2][-1] == tally(

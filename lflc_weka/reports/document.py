@@ -55,9 +55,20 @@ class Table:
         frame = pandas.DataFrame([list(map(str, row)) for row in self.rows + self.footer], columns=self.header)
         return frame.set_index(self.header[: self.text_columns])
 
-    def column_blocks(self, width: int) -> list["Table"]:
+    @property
+    def alignments(self) -> list[str]:
+        """For each column, "l" or "r". Figures go to the left if that lines up their decimal points."""
+        alignments = []
+        for column in range(len(self.header)):
+            points = {row[column].find(".") for row in self.rows if row[column] != "-"}
+            lines_up = len(points) == 1 and -1 not in points
+            alignments.append("l" if column < self.text_columns or lines_up else "r")
+        return alignments
+
+    def column_blocks(self, width: int, length: Callable[[str], float] = len) -> list["Table"]:
         """Cut into the fewest even blocks of columns that fit ``width`` characters. Each repeats the text columns."""
-        widths = [COLUMN_GAP + self._width(column) for column in range(len(self.header))]
+        columns = zip(self.header, *self.rows, *self.footer)
+        widths = [COLUMN_GAP + max(map(length, column)) for column in columns]
         room = width - sum(widths[: self.text_columns])
         figures = list(range(self.text_columns, len(self.header)))
         # If the names alone fill the width, cutting gains nothing.
@@ -76,9 +87,6 @@ class Table:
         blocks = [replace(self, rows=self.rows[start : start + height], footer=[]) for start in starts]
         blocks[-1].footer = self.footer
         return blocks
-
-    def _width(self, column: int) -> int:
-        return max(len(row[column]) for row in [self.header, *self.rows, *self.footer])
 
     def _with_columns(self, columns: list[int]) -> "Table":
         return replace(

@@ -1,6 +1,7 @@
 """Matplotlib figures without a window, in which a user's names stay text."""
 
 import io
+import logging
 import warnings
 from functools import cache
 from pathlib import Path
@@ -53,6 +54,8 @@ def _set_fonts(figure: Figure) -> None:
     if not missing:
         return
     families, still_missing = _fallback_fonts(missing)
+    # Matplotlib would log that a fallback font has no bold, and then rightly use its regular weight.
+    logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)
     for text in texts:
         text.set_fontfamily([MAIN_FONT, *families])
     if still_missing:

@@ -54,6 +54,13 @@ def _pdflatex_knows(character: str) -> bool:
     return is_plain_or_accented or character in "ßæÆøØłŁœŒ"
 
 
+def typeset_length(text: str) -> float:
+    """About how many digits wide the text is in a proportional font."""
+    narrow = sum(character in " .,:()/" for character in text)
+    wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
+    return len(text) - narrow / 2 + wide
+
+
 def markdown(text: str) -> str:
     escaped = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     escaped = re.sub(r"[][\\`*_|~$#]", r"\\\g<0>", escaped)

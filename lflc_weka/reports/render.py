@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from lflc_weka.data.output import protect_others, write_text
 from lflc_weka.data.writers import file_stems
 from lflc_weka.reports.document import Best, Picture, Section, Table
-from lflc_weka.reports.markup import latex, markdown
+from lflc_weka.reports.markup import latex, markdown, typeset_length
 from lflc_weka.reports.terminal import plain_text
 
 MARK = "Written by lflc report"
@@ -142,5 +142,6 @@ def _templates() -> Environment:
         comment_end_string="#>",
     )
     environment.filters |= {"latex": latex, "markdown": markdown}
+    environment.globals["typeset_length"] = typeset_length
     environment.tests["best"] = lambda entry: isinstance(entry, Best)
     return environment

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -55,7 +56,7 @@ def _draw_sections(console: Console, sections: Sequence[Section]) -> None:
 def _draw_table(console: Console, table: Table) -> None:
     if table.caption:
         console.print(_text(Best(table.caption)))
-    for place, block in enumerate(table.column_blocks(console.width)):
+    for place, block in enumerate(table.column_blocks(console.width, cell_len)):
         if place:
             console.print()
         drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
