@@ -14,7 +14,8 @@ from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Comparison, Criterion, tally, total
 from lflc_weka.reports.reproduction import reproduce
 from lflc_weka.reports.result_files import read_results
-from lflc_weka.reports.versus_papers import Rerun, paper_sections
+from lflc_weka.reports.versus_papers import paper_sections
+from lflc_weka.reports.versus_papers.rerun import Rerun
 
 PUBLIC = ["cal500", "languagelog", "enron", "scene", "yeast", "slashdot", "corel5k", "bibtex", "corel16k001"]
 

@@ -56,14 +56,12 @@ class Table:
         return frame.set_index(self.header[: self.text_columns])
 
     @property
-    def alignments(self) -> list[str]:
-        """For each column, "l" or "r". Figures go to the left if that lines up their decimal points."""
-        alignments = []
-        for column in range(len(self.header)):
-            points = {row[column].find(".") for row in self.rows if row[column] != "-"}
-            lines_up = len(points) == 1 and -1 not in points
-            alignments.append("l" if column < self.text_columns or lines_up else "r")
-        return alignments
+    def figure_side(self) -> str:
+        """Figures are set to the right, "r", unless their decimal points line up only from the left, "l"."""
+        columns = [set(column) - {"-"} for column in list(zip(*self.rows))[self.text_columns :]]
+        is_ragged = any(len({len(entry) for entry in column}) > 1 for column in columns)
+        lines_up = all(len({len(entry.partition(".")[0]) for entry in column}) <= 1 for column in columns)
+        return "l" if is_ragged and lines_up else "r"
 
     def column_blocks(self, width: int, length: Callable[[str], float] = len) -> list["Table"]:
         """Cut into the fewest even blocks of columns that fit ``width`` characters. Each repeats the text columns."""

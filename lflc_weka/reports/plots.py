@@ -14,7 +14,11 @@ from lflc_weka.reports.document import number
 from lflc_weka.reports.drawing import literal, new_figure
 
 _PANELS_IN_A_ROW = 3
-_MARKERS = "osD^v<>Ph*X"
+# Matplotlib has ten colours, so with nine markers the first 90 curves all differ.
+_MARKERS = "osD^v<>P*"
+# Of a legend's entry.
+_INCHES_A_MARKER = 0.6
+_INCHES_A_LETTER = 0.08
 # Values that span this factor get a logarithmic axis.
 _WIDE_SPAN = 50
 _MOST_TICKS = 7
@@ -56,7 +60,8 @@ def curve_plot(x_label: str, panels: Mapping[str, Mapping[str, Curve]]) -> Figur
         axes.spines[["top", "right"]].set_visible(False)
     # Matplotlib hides a legend entry that starts with an underscore.
     labels = [literal(f" {name}") for name in curves]
-    columns = min(len(labels), 2 * min(len(panels), _PANELS_IN_A_ROW))
+    entry_width = _INCHES_A_MARKER + _INCHES_A_LETTER * max(map(len, labels))
+    columns = int(np.clip(figure.get_figwidth() // entry_width, 1, len(labels)))
     figure.legend(handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, frameon=False)
     return figure
 
