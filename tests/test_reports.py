@@ -9,7 +9,6 @@ import pytest
 from helpers import lflc, lflc_json, refusal, run, shared, write_toy
 
 from lflc_weka import __version__, load_dataset
-from lflc_weka.bridge import stock
 from lflc_weka.bridge.jvm import java_class
 from lflc_weka.reports.comparison import Comparison, Criterion
 from lflc_weka.reports.report import report
@@ -33,7 +32,7 @@ def experiment(tmp_path_factory):
 
 
 def test_wekas_own_tester_gives_our_verdicts_and_p_values(experiment):
-    rows = stock.load(experiment / "results.arff").jobject
+    rows = java_class("weka.core.converters.ConverterUtils$DataSource").read(str(experiment / "results.arff"))
     comparison = Comparison(read_results(experiment))
     tester = java_class("weka.experiment.PairedCorrectedTTester")()
     columns = java_class("weka.core.Range")

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lflc_weka.data.dataset import Dataset, load_dataset
+from lflc_weka.data.dataset import Dataset
+from lflc_weka.data.formats import is_data_file
+from lflc_weka.data.label_columns import xml_beside
+from lflc_weka.data.loading import load_dataset
 from lflc_weka.data.text import plain_name
 from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.experiments.published import SHAPES, Paper, Shape
@@ -34,6 +37,12 @@ class PaperData:
     name: str
     path: Path
     data: Dataset
+
+    @property
+    def files(self) -> list[Path]:
+        """The data file, and its label file if it has one."""
+        xml = xml_beside(self.path)
+        return [self.path, xml] if xml else [self.path]
 
     @property
     def needs_cut(self) -> bool:
@@ -103,10 +112,6 @@ def _name_of(path: Path) -> str:
     stem = plain_name(path).stem
     known = (name for name in SHAPES if _bare(stem) in (_bare(name), *_OTHER_FILE_NAMES.get(name, ())))
     return next(known, stem)
-
-
-def is_data_file(path: Path) -> bool:
-    return plain_name(path).suffix.lower() in (".arff", ".mat")
 
 
 def _bare(text: str) -> str:

@@ -112,7 +112,7 @@ def reproduce(
 
 def _entry(dataset: PaperData, protocol: EvaluationProtocol, chosen: Sequence[Contestant], base: str | None) -> Entry:
     recipes = [contestant.recipe(dataset, base) for contestant in chosen]
-    return Entry(dataset.name, dataset.data, [protocol], recipes, files=(dataset.path,))
+    return Entry(dataset.name, dataset.data, [protocol], recipes, dataset.files)
 
 
 def _results_of(

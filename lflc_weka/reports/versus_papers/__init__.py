@@ -1,26 +1,7 @@
 """Our figures beside the published ones, under headlines that each name their scope."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from math import isnan
-from typing import NamedTuple
-
-from lflc_weka.evaluation.protocol import EvaluationProtocol
-from lflc_weka.experiments.paper_data import PaperData
-from lflc_weka.experiments.paper_runs import Contestant
-from lflc_weka.experiments.published import (
-    DECIMALS,
-    PAPERS,
-    VERDICTS,
-    Published,
-    best_published,
-    published,
-    published_tests,
-)
-from lflc_weka.reports.comparison import Comparison, Criterion, tally, total
-from lflc_weka.reports.document import Section, Table, bold_if, counted, number
+from lflc_weka.experiments.published import PAPERS
+from lflc_weka.reports.document import Section, counted
 from lflc_weka.reports.versus_papers.cells import beside_published, match_headline
 from lflc_weka.reports.versus_papers.pairs import pair_headlines, paired_tests, pairwise
 from lflc_weka.reports.versus_papers.records import record_headline, records
