@@ -115,6 +115,22 @@ def test_two_results_for_one_split_need_labels():
     assert made.tables["results-coverage"].header == ["Data set", "old a", "new a"]
 
 
+def test_results_without_checksums_are_counted_once_and_paired_only_within_their_source():
+    def unmarked(learner, mean):
+        return [replace(result, split_checksum="", protocol="", seed=None) for result in runs(learner, mean)]
+
+    assert "50/50, 5 splits" in str(report(unmarked("a", 0.2), unmarked("a", 0.2)))
+    assert "paired-t-test" not in report(unmarked("a", 0.2), unmarked("b", 0.3)).tables
+    assert "paired-t-test" in report(unmarked("a", 0.2) + unmarked("b", 0.3)).tables
+
+
+def test_undefined_and_missing_values_get_no_rank(tmp_path):
+    results = grid([[0.1, 0.2, np.nan], [0.3, 0.2], [0.3, 0.2, 0.1], [np.nan] * 3])
+    table = report(results, output=tmp_path).tables["results-coverage"]
+    assert [row[3] for row in table.rows] == ["undefined", "-", "0.100 ± 0.002 (1) ◦", "undefined"]
+    assert table.footer[0] == ["Average rank", "3.00", "2.00", "1.00"]
+
+
 def variants(dataset="d"):
     results = runs("br", 0.5, dataset, display_name="BR")
     for ratio in (0.1, 0.2, 0.4):

@@ -63,7 +63,8 @@ class Comparison:
     """A learner is known here by ``Result.learner``, and shown by its entry in ``names``."""
 
     def __init__(self, results: Sequence[Result], names: Mapping[str, str] | None = None) -> None:
-        self._by_split: dict[tuple[str, str], dict[str, Result]] = defaultdict(dict)
+        # For each data set and learner, the result of each run and fold.
+        self._by_split: dict[tuple[str, str], dict[tuple[int, int], Result]] = defaultdict(dict)
         for result in results:
             if result.measures:
                 self._add(result)
@@ -76,7 +77,7 @@ class Comparison:
 
     def _add(self, result: Result) -> None:
         splits = self._by_split[result.dataset, result.learner]
-        earlier = splits.setdefault(result.split_checksum, result)
+        earlier = splits.setdefault((result.run, result.fold), result)
         # As text, because NaN does not equal itself.
         if any(str(value) != str(earlier.measures.get(name, value)) for name, value in result.measures.items()):
             raise LflcError(
@@ -105,7 +106,7 @@ class Comparison:
 
     def shared_splits(self, dataset: str, first: str, second: str) -> list[tuple[Result, Result]]:
         """The two learners' results on the very same rows, measured by the same convention."""
-        theirs = self._by_split.get((dataset, second), {})
+        theirs = {result.split_checksum: result for result in self.finished(dataset, second)}
         ours = (result for result in self.finished(dataset, first) if result.split_checksum in theirs)
         pairs = ((result, theirs[result.split_checksum]) for result in ours)
         return [(one, other) for one, other in pairs if one.source == other.source]

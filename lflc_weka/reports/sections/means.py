@@ -80,7 +80,8 @@ def _entries(analysis: Analysis, dataset: str, criterion: Criterion) -> list[str
     entries = []
     for learner, summary, rank in zip(comparison.learners, summaries, learner_ranks):
         if np.isnan(rank):
-            entries.append("-")
+            was_measured = any(criterion.name in result.measures for result in comparison.finished(dataset, learner))
+            entries.append("undefined" if was_measured else "-")
             continue
         test = comparison.paired(dataset, analysis.control, learner, criterion, analysis.alpha)
         mark = MARKS[test.outcome] if test else ""

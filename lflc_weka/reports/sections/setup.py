@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+from textwrap import wrap
 
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Comparison
 from lflc_weka.reports.document import Section, Table, counted, number
 from lflc_weka.reports.protocols import grouped
 from lflc_weka.reports.selection import shown_names
+
+# A Weka command line goes on in further rows, or it would shrink a LaTeX table past reading.
+SETTINGS_WIDTH = 80
 
 
 def setup(results: Sequence[Result], comparisons: Mapping[str, Comparison], notes: Sequence[str]) -> Section:
@@ -90,8 +94,10 @@ def _datasets(results: Sequence[Result]) -> Table:
 
 def _learners(results: Sequence[Result]) -> Table:
     examples = {result.learner: result for result in results}
-    rows = [
-        [name, examples[learner].scheme, examples[learner].options or "the defaults"]
-        for learner, name in shown_names(results).items()
-    ]
+    rows = []
+    for learner, name in shown_names(results).items():
+        example = examples[learner]
+        first_line, *more_lines = wrap(example.options, SETTINGS_WIDTH, break_on_hyphens=False) or ["the defaults"]
+        rows.append([name, example.scheme, first_line])
+        rows += [["", "", line] for line in more_lines]
     return Table("The learners", ["Learner", "Algorithm", "Settings"], rows, text_columns=3, name="learners")
