@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-_ROUTINES = {"dgemv": "cython_blas", "dsyrk": "cython_blas", "dposv": "cython_lapack"}
+_ROUTINES = {"dgemm": "cython_blas", "dgemv": "cython_blas", "dsyrk": "cython_blas", "dposv": "cython_lapack"}
 
 for _name, _module in _ROUTINES.items():
     # Cached code finds a routine by this name, wherever it stands in the new process.

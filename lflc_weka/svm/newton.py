@@ -7,13 +7,12 @@ Only the *free* rows, whose multiplier is strictly between its bounds, enter the
 nearby solution (as for a calibration fold) is a good start.
 """
 
-from typing import NamedTuple, Self
-
 import numpy as np
 
 from lflc_weka.numerics.compiled import in_place, subroutine
 from lflc_weka.numerics.fortran import fortran
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.svm.hessian import Hessian, add_scaled, dot, newton_step
 from lflc_weka.svm.point import Effort, Point
 
 GROWTH = 4.0
@@ -21,34 +20,6 @@ MAX_SIGMA = 1e8
 MAX_STEPS = 2000
 FLAT = 1e-5
 """Decision values that spread less than this are rounding noise around w = 0."""
-GATHERED_ROWS = 128
-
-
-class Hessian(NamedTuple):
-    """Room for the Newton system. ``moments`` is the sum of z z' over the rows that are ``counted``.
-
-    The symmetric matrices are filled on and below their diagonals.
-    """
-
-    counted: Array
-    moments: Array
-    system: Array
-    gathered: Array
-    mean: Array
-    inner: Array
-    status: Array
-
-    @classmethod
-    def empty(cls, rows: int, width: int) -> Self:
-        return cls(
-            counted=np.empty(rows, bool),
-            moments=np.empty((width, width) if rows > width else (0, 0)),
-            system=np.empty((min(rows, width), min(rows, width))),
-            gathered=np.empty((min(rows, max(width, GATHERED_ROWS)), width)),
-            mean=np.empty(width),
-            inner=np.empty(width),
-            status=np.zeros(1, np.int32),
-        )
 
 
 class DenseSolver:
@@ -95,7 +66,6 @@ def _iterate(
     imbalance = 0.0
     for i in range(rows):
         held[i] = 0.0
-        hessian.counted[i] = False
     for j in range(width):
         pull[j] = 0.0
     hessian.status[0] = 0
@@ -111,20 +81,20 @@ def _iterate(
             change[i] = trial[i] if is_free[i] else _clip(deciding, upper[i])
         for i in range(rows):
             if change[i] != held[i]:
-                _add_scaled(pull, y[i] * (change[i] - held[i]), Z[i])
+                add_scaled(pull, y[i] * (change[i] - held[i]), Z[i])
                 imbalance += y[i] * (change[i] - held[i])
                 held[i] = change[i]
 
         for j in range(width):
             step[j] = pull[j] - w[j]
-        bias_step = imbalance / sigma if count == 0 else _direction(Z, is_free, count, sigma, imbalance, step, hessian)
+        bias_step = imbalance / sigma if count == 0 else newton_step(Z, is_free, count, sigma, imbalance, step, hessian)
         if hessian.status[0] != 0:
             return False
         fortran("dgemv", "T", width, rows, 1.0, Z, width, step, 1, 0.0, change, 1)
         for i in range(rows):
             change[i] = y[i] * (change[i] + bias_step)
-        length = 1.0 if starts_round else _step_length(trial, change, upper, sigma, _dot(w, step), _dot(step, step))
-        _add_scaled(w, length, step)
+        length = 1.0 if starts_round else _step_length(trial, change, upper, sigma, dot(w, step), dot(step, step))
+        add_scaled(w, length, step)
 
         # The Newton model ignored the multipliers that left their piece; how far they strayed is its error.
         strayed = moved = 0.0
@@ -170,79 +140,6 @@ def _is_optimal(updated: Array, alpha: Array, f: Array, sigma: float, tolerance:
 
 
 @subroutine
-def _direction(
-    Z: Array, is_free: Array, count: int, sigma: float, imbalance: float, step: Array, hessian: Hessian
-) -> float:
-    """Turn ``step`` from w's negative gradient into its Newton step, and return the step of b."""
-    rows, width = Z.shape
-    counted, moments, system, gathered, mean, inner, status = hessian
-    # Centring the free rows eliminates b from the system.
-    for j in range(width):
-        mean[j] = 0.0
-    for i in range(rows):
-        if is_free[i]:
-            _add_scaled(mean, 1 / count, Z[i])
-    _add_scaled(step, -imbalance, mean)
-
-    if count > width:
-        _update_moments(Z, is_free, count, counted, moments, gathered)
-        shift = 0.0
-        for j in range(width):
-            for k in range(j + 1):
-                system[j, k] = moments[j, k] - count * mean[j] * mean[k]
-            shift += 1e-14 * abs(moments[j, j])  # their rounding error
-            step[j] /= sigma
-        _solve_shifted(system, width, shift if shift > 1 / sigma else 1 / sigma, step, status)
-    else:
-        # Woodbury's identity gives the smaller system.
-        place = 0
-        for i in range(rows):
-            if is_free[i]:
-                for j in range(width):
-                    gathered[place, j] = Z[i, j] - mean[j]
-                place += 1
-        fortran("dsyrk", "U", "T", count, width, 1.0, gathered, width, 0.0, system, len(system))
-        fortran("dgemv", "T", width, count, 1.0, gathered, width, step, 1, 0.0, inner, 1)
-        _solve_shifted(system, count, 1 / sigma, inner, status)
-        fortran("dgemv", "N", width, count, -1.0, gathered, width, inner, 1, 1.0, step, 1)
-    return imbalance / (sigma * count) - _dot(mean, step)
-
-
-@subroutine
-def _update_moments(Z: Array, is_free: Array, count: int, counted: Array, moments: Array, gathered: Array) -> None:
-    """Add the rows that became free and take away those that are so no longer, or start afresh if that is less work."""
-    rows, width = Z.shape
-    changes = 0
-    for i in range(rows):
-        changes += is_free[i] != counted[i]
-    afresh = changes >= count
-    kept_share = 0.0 if afresh else 1.0
-    for direction in range(1 if afresh else 2):
-        entering = direction == 0
-        sign = 1.0 if entering else -1.0
-        waiting = 0
-        for i in range(rows):
-            if (is_free[i] == entering) & (afresh | (counted[i] != entering)):
-                for j in range(width):
-                    gathered[waiting, j] = Z[i, j]
-                waiting += 1
-            if waiting == len(gathered) or (i == rows - 1 and waiting > 0):
-                fortran("dsyrk", "U", "N", width, waiting, sign, gathered, width, kept_share, moments, width)
-                kept_share = 1.0
-                waiting = 0
-    for i in range(rows):
-        counted[i] = is_free[i]
-
-
-@subroutine
-def _solve_shifted(system: Array, size: int, shift: float, x: Array, status: Array) -> None:
-    """Overwrite x with (A + shift I)^-1 x, where A is the top left corner of ``system``."""
-    for i in range(size):
-        system[i, i] += shift + 1e-12 * abs(system[i, i])
-    fortran("dposv", "U", size, 1, system, len(system), x, size, status)
-
-
-@subroutine
 def _step_length(trial: Array, change: Array, upper: Array, sigma: float, along: float, square: float) -> float:
     """Find the zero of the slope along a step, which is piecewise linear and rising."""
     too_short = length = first_slope = 0.0
@@ -278,17 +175,3 @@ def _step_length(trial: Array, change: Array, upper: Array, sigma: float, along:
 def _clip(value: float, most: float) -> float:
     value = value if value > 0 else 0.0
     return value if value < most else most
-
-
-@subroutine
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@subroutine
-def _add_scaled(target: Array, scale: float, source: Array) -> None:
-    for i in range(len(target)):
-        target[i] += scale * source[i]
