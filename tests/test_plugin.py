@@ -249,7 +249,7 @@ def test_citations_capabilities_and_trees(driver, toy):
     lflc_paper, lift_paper, mlknn_paper, mulans, binary, numeric, untrained, description = driver(
         "DescribingDriver", toy
     )
-    assert re.match(r"Wang, Liang, Sun, Chen, Deng \(2023\).*via label correlations", lflc_paper)
+    assert re.match(r"Wang, Liang, Sun, Chen, Deng \(2023\).*via label correlations. Journal of Jiangsu", lflc_paper)
     assert re.match(r"Zhang, Wu \(2015\). LIFT", lift_paper) and mulans == lift_paper
     assert re.match(r"Zhang, Zhou \(2007\)", mlknn_paper)
     assert binary and not numeric

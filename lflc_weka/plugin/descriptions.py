@@ -8,25 +8,32 @@ from lflc_weka.learners.core.learner import Learner
 from lflc_weka.model import Model
 from lflc_weka.reports.label_trees import model_trees_text
 
-_PAPER = re.compile(r"(?P<authors>.+? and [^,]+|[^,]+), (?P<title>.+), (?P<venue>[^,]+), (?P<year>\d{4})")
+_PAPER = re.compile(
+    r"(?P<authors>.+? and [^,]+|[^,]+), (?P<title>.+), (?P<venue>[^,]+?)( (?P<volume>\d+))?, (?P<year>\d{4})"
+)
 _SETTINGS_NOT_SHOWN = ("n_jobs", "nominal", "estimator", "classpath")
 
 
 class Paper(NamedTuple):
-    """BibTeX's fields, in the order in which Citation.java reads them."""
+    """A BibTeX entry."""
 
-    author: str
-    title: str
-    published_in: str = ""
-    year: str = ""
+    kind: str
+    fields: dict[str, str]
 
 
 def paper_of(learner: Learner) -> Paper:
-    """The learner's citation, split into fields if it reads "A, B and C, Title, Venue, Year"."""
+    """The learner's citation, split into fields if it reads "A, B and C, Title, Venue, Year".
+
+    A venue that ends in a volume is taken for a journal.
+    """
     parts = _PAPER.fullmatch(learner.citation)
     if not parts:
-        return Paper(learner.display_name or learner.name, learner.citation or "No citation is declared")
-    return Paper(parts["authors"].replace(", ", " and "), parts["title"], parts["venue"], parts["year"])
+        author = learner.display_name or learner.name
+        return Paper("misc", {"author": author, "title": learner.citation or "No citation is declared"})
+    fields = {"author": parts["authors"].replace(", ", " and "), "title": parts["title"], "year": parts["year"]}
+    if parts["volume"]:
+        return Paper("article", fields | {"journal": parts["venue"], "volume": parts["volume"]})
+    return Paper("inproceedings", fields | {"booktitle": parts["venue"]})
 
 
 def describe(learner: Learner, model: Model) -> str:

@@ -5,6 +5,7 @@ import traceback
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,7 @@ class Worker:
         operation = request.text()
         key = request.text()
         if operation == "cite":
-            return OK + encode_texts(*paper_of(resolve(request.text())))
+            return OK + _cite(request.text())
         if operation == "fit":
             return OK + self._fit(key, request)
         if operation == "load":
@@ -119,6 +120,11 @@ _QUESTIONS: dict[str, Callable[[HeldModel, Request], bytes]] = {
     "measure": HeldModel.measure,
     "describe": HeldModel.describe,
 }
+
+
+def _cite(algorithm: str) -> bytes:
+    paper = paper_of(resolve(algorithm))
+    return encode_texts(paper.kind, *chain.from_iterable(paper.fields.items()))
 
 
 def _learner(algorithm: str, base: str, seed: str, parameters: str) -> Learner:

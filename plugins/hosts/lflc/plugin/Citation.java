@@ -2,28 +2,38 @@ package lflc.plugin;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Locale;
 import weka.core.TechnicalInformation;
 import weka.core.TechnicalInformation.Field;
 import weka.core.TechnicalInformation.Type;
 
 /** A learner's paper. Python is asked, since each learner declares its own. */
 public final class Citation {
-  private static final Field[] FIELDS = {Field.AUTHOR, Field.TITLE, Field.HOWPUBLISHED, Field.YEAR};
-
   private Citation() {}
 
   public static TechnicalInformation of(String algorithm) {
-    TechnicalInformation paper = new TechnicalInformation(Type.MISC);
     try {
-      ByteBuffer reply = Worker.call(new Message("cite", "").text(algorithm), null);
-      for (Field field : FIELDS) {
-        paper.setValue(field, Worker.nextText(reply));
-      }
+      return read(Worker.call(new Message("cite", "").text(algorithm), null));
     } catch (IOException error) {
       // Weka's interface allows no checked exception, and its editors would not survive another.
-      paper.setValue(Field.TITLE, algorithm);
-      paper.setValue(Field.NOTE, error.getMessage());
+      TechnicalInformation unknown = new TechnicalInformation(Type.MISC);
+      unknown.setValue(Field.AUTHOR, algorithm);
+      unknown.setValue(Field.TITLE, error.getMessage());
+      return unknown;
+    }
+  }
+
+  /** The reply has BibTeX's kind of entry, and then each field's name and value. */
+  private static TechnicalInformation read(ByteBuffer reply) {
+    TechnicalInformation paper = new TechnicalInformation(Type.valueOf(nextName(reply)));
+    while (reply.hasRemaining()) {
+      Field field = Field.valueOf(nextName(reply));
+      paper.setValue(field, Worker.nextText(reply));
     }
     return paper;
+  }
+
+  private static String nextName(ByteBuffer reply) {
+    return Worker.nextText(reply).toUpperCase(Locale.ROOT);
   }
 }
