@@ -35,12 +35,11 @@ def _blas_libraries() -> list[LibController]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def _set_blas_threads(counts: list[int]) -> None:
-    for library, count in zip(_blas_libraries(), counts):
-        library.set_num_threads(count)
-        # Recent threadpoolctl ignores every thread but the one that last set OpenBLAS, until that one lets go.
-        if hasattr(library, "clear_controlling_thread"):
-            library.clear_controlling_thread()
+def _set_threads(library: LibController, count: int) -> None:
+    library.set_num_threads(count)
+    # Recent threadpoolctl ignores every thread but the one that last set OpenBLAS, until that one lets go.
+    if hasattr(library, "clear_controlling_thread"):
+        library.clear_controlling_thread()
 
 
 class _BlasLimit:
@@ -49,20 +48,23 @@ class _BlasLimit:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._holders = 0
-        self._usual_counts: list[int] = []
+        self._usual_counts: dict[LibController, int] = {}
 
     def hold(self) -> None:
         with self._lock:
             if not self._holders:
-                self._usual_counts = [library.get_num_threads() for library in _blas_libraries()]
-                _set_blas_threads([1] * len(self._usual_counts))
+                counts = {library: library.get_num_threads() for library in _blas_libraries()}
+                self._usual_counts = {library: count for library, count in counts.items() if count != 1}
+                for library in self._usual_counts:
+                    _set_threads(library, 1)
             self._holders += 1
 
     def release(self) -> None:
         with self._lock:
             self._holders -= 1
             if not self._holders:
-                _set_blas_threads(self._usual_counts)
+                for library, count in self._usual_counts.items():
+                    _set_threads(library, count)
 
     def renew_lock(self) -> None:
         """In a forked child, the thread that held the lock is gone."""

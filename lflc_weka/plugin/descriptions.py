@@ -9,6 +9,7 @@ from lflc_weka.model import Model
 from lflc_weka.reports.label_trees import model_trees_text
 
 _PAPER = re.compile(
+    r"(?!After |Reconstructed )"  # such a learner is not the paper's own, so its citation stays whole
     r"(?P<authors>.+? and [^,]+|[^,]+), (?P<title>.+), (?P<venue>[^,]+?)( (?P<volume>\d+))?, (?P<year>\d{4})"
 )
 _SETTINGS_NOT_SHOWN = ("n_jobs", "nominal", "estimator", "classpath")
