@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from helpers import COMMAND, DIGITS, lflc, lflc_json, refusal, run, write_toy
 
-from lflc_weka import LFLC, load, load_dataset, measure
+from lflc_weka import LFLC, MLkNN, load, load_dataset, measure
 from lflc_weka.learners.registry import LEARNERS
 
 
@@ -122,6 +122,7 @@ def test_labels_whose_svm_learned_nothing_are_named(tmp_path):
         (["--threshold", "top"], "top:K"),
         (["--split", "given"], "--split given needs data with a training and a test part"),
         (["--group-by", "colour", "--folds", 4], "3 distinct values are too few"),
+        (["--order-by", "colour"], "holds categories, whose order is unclear"),
         (["--tune-measure", "coverage"], "nothing is tuned"),
         (["--tune-folds", 4], "nothing is tuned"),
         (["--tune", "threshold=0.3,0.5"], "such as --tune-measure micro_f1"),
@@ -163,6 +164,21 @@ def test_score_skips_unknown_labels_and_counts_weights(toy, test_file):
     weighted = rewritten(test_file, "weighted.arff", lambda rows: [rows[0] + ",{3}", *rows[1:]])
     repeated = rewritten(test_file, "repeated.arff", lambda rows: [rows[0], rows[0], *rows])
     assert means(lflc_json("score", model, weighted)) == means(lflc_json("score", model, repeated))
+
+
+def test_score_counts_a_tag_that_the_model_lacks_as_missed(tmp_path):
+    rows = [f"{x},{'low' if x < 20 else 'high;large'}" for x in range(40)]
+    (tmp_path / "past.csv").write_text("\n".join(["x,tags", *rows]))
+    (tmp_path / "new.csv").write_text("x,tags\n1,low;novel\n38,high;large\n")
+    lflc("train", tmp_path / "past.csv", "--labels", "tags", "-a", "mlknn", "-o", tmp_path / "model")
+    found = means(lflc_json("score", tmp_path / "model", tmp_path / "new.csv", "--measures", "all"))
+    assert (found["micro_precision"], found["micro_recall"]) == (1, 0.75)
+
+
+def test_score_checks_the_sizes_of_a_model_without_names(toy):
+    data = load_dataset(toy)
+    MLkNN().fit(data.X, data.Y[:, :3]).save(toy.with_name("bare"))
+    assert "has 7 features and 3 labels, but" in refusal("score", toy.with_name("bare"), toy)
 
 
 def test_algorithms_lists_every_learner_and_parameter():

@@ -7,20 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import lflc, lflc_json, problem, refusal, write_toy
+from helpers import lflc, lflc_json, problem, refusal, shared, write_toy
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge
 
-from lflc_weka import LIFT, LflcError, load_dataset
+from lflc_weka import LIFT, LearnerGrid, LflcError, experiment, load_dataset, read_experiment
 from lflc_weka.evaluation import trainer
 from lflc_weka.evaluation.answers import Answers
 from lflc_weka.evaluation.measures import measure_answers
 from lflc_weka.evaluation.registry import MEASURES
-from lflc_weka.experiments.api import experiment
-from lflc_weka.experiments.grid import LearnerGrid
 from lflc_weka.experiments.results import learner_names, remeasure
 from lflc_weka.experiments.scores import packed_scores
-from lflc_weka.experiments.store import read_experiment
 from lflc_weka.learners.registry import LEARNERS
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -128,6 +125,11 @@ def test_objects_arrays_and_names_in_python():
 def test_an_object_of_ours_is_the_learner_of_that_name(toy, folder):
     experiment(toy, "lift ratio=0.2", folder, repeats=1)
     assert counts(experiment(load_dataset(toy), LIFT(ratio=0.2), folder, repeats=1)) == (0, 1, 1)
+
+
+def test_a_matlab_file_runs_as_it_is():
+    results = experiment(shared("data/water-quality.mat"), "mlknn", folds=2)
+    assert [result.train_size + result.test_size for result in results] == [1060, 1060]
 
 
 def test_a_failure_in_python_is_raised_after_the_rest_has_run(toy):

@@ -38,14 +38,14 @@ def evaluate(path: Path, form: str, **given: Any) -> None:
     options.start_java_for(recipe)
     from lflc_weka.evaluation import trial
     from lflc_weka.evaluation.protocol import protocols_of
-    from lflc_weka.experiments.sources import data_paths, with_second
+    from lflc_weka.experiments.sources import data_paths
     from lflc_weka.reports.evaluation import evaluation_notes, evaluation_summary, print_summary
 
     measures = _measures(given, form)
     protocol, *others = protocols_of(given, has_test_file=given["test"] is not None)
     if others:
         raise click.UsageError("This command takes one share. `lflc experiment` tries several, for a curve.")
-    data = with_second(load_data(path, given), data_paths(path, given["test"], given["join"]))
+    data = load_data(data_paths(path, given["test"], given["join"]), given)
 
     with progress(f"{recipe.scheme} on {data.name}") as report:
         evaluation = trial.evaluate(
@@ -78,8 +78,11 @@ def evaluate(path: Path, form: str, **given: Any) -> None:
 def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
     """Measure a saved model on labelled data.
 
-    The columns are matched to the model's by name. Labels that are unknown in a row are skipped.
+    The columns are matched to the model's by name. Labels that are unknown in a row are skipped. Only a model
+    that was fitted on bare arrays needs the options that say how to read the columns.
     """
+    from lflc_weka.data.choices import Choices
+    from lflc_weka.data.loading import check_choices
     from lflc_weka.evaluation.measures import measure_model
     from lflc_weka.learners.files import read_model
     from lflc_weka.reports.evaluation import print_summary, score_summary
@@ -90,7 +93,11 @@ def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
     _, model = read_model(model_path, given["trust"])
     if given["threshold"] is not None:
         model = model.with_threshold(parse_threshold(given["threshold"]))
-    data = load_data(path, given, like=model.schema)
+    if model.schema:
+        check_choices(
+            Choices(given["xml"], given["labels"], text=given["text"], nominal=given["nominal"]), model.schema
+        )
+    data = load_data(path, given, like=model.schema, scored=True)
     measured = measure_model(model, data, measures, convention, given["jobs"] or -1)
     summary = score_summary(model_path.name, data, measured, convention, given["per_label"] or form == "mulan")
     print_summary(summary, measures, form)

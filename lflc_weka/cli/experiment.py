@@ -65,7 +65,3 @@ def say_outcome(results: "Results") -> None:
         click.echo(f"Error: {line}", err=True)
     counts = f"{results.ran} trials ran, {results.reused} were reused, {len(results.failures)} failed"
     click.echo(f"{counts}. See {results.folder / 'results.arff'}", err=True)
-
-
-_run: Any = None
-scheduler = options.scheduler

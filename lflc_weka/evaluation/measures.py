@@ -155,7 +155,22 @@ def measure_model(
     """
     check_convention(convention)
     chosen = choose_measures(names)
+    _check_columns(model, data)
     return measure_answers(predicted_answers(model, data, chosen, convention, n_jobs), chosen)
+
+
+def _check_columns(model: "Model", data: "Dataset") -> None:
+    if model.schema:
+        has_its_labels = data.label_names[: model.label_count] == model.label_names
+        if data.schema.features != model.schema.features or not has_its_labels:
+            raise LflcError(f"{data.path} has other columns than the training data; load it with like=model.schema")
+        return
+    found = (data.X.shape[1], data.Y.shape[1])
+    if found != (model.feature_count, model.label_count):
+        expected = f"{model.feature_count:,} features and {model.label_count:,} labels"
+        raise LflcError(f"The model has {expected}, but {data.path} has {found[0]:,} and {found[1]:,}")
+    if model.summary.label_names not in (None, data.label_names):
+        raise LflcError(f"{data.path} must have the model's labels, in its order: {', '.join(model.label_names)}")
 
 
 def mean_and_std(values: Sequence[float | None], convention: str = "paper") -> tuple[float, float]:

@@ -9,12 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.errors import LflcError
+from lflc_weka.data.names import folded
+from lflc_weka.errors import LflcError, excerpt, file_error
 from lflc_weka.evaluation.arguments import ArgumentError, check_share
 from lflc_weka.evaluation.splits import Split, Splitter
 from lflc_weka.numerics.matrices import Array, to_dense
 from lflc_weka.numerics.seeds import generator
-from lflc_weka.numerics.twins import row_keys, twin_groups
+from lflc_weka.numerics.twins import twin_groups
 
 SPLITS = ("random", "stratified", "mulan", "weka", "given")
 VARIED = ("train_fraction", "hide_labels", "flip_labels")
@@ -89,9 +90,10 @@ class EvaluationProtocol:
         return ", ".join(parts)
 
     def splits(self, data: Dataset) -> list[Split]:
+        if self.order_by:
+            return list(self.splitter().splits(data.Y, _times(data, self.order_by)))
         if self.split != "given":
-            column = self.group_by or self.order_by
-            return list(self.splitter().splits(data.Y, data.column_values(column) if column else None))
+            return list(self.splitter().splits(data.Y, data.column_values(self.group_by) if self.group_by else None))
         if not data.given_train:
             raise ArgumentError("`split=given` needs data with a training and a test part of its own; or give `test`")
         rows = np.arange(data.Y.shape[0])
@@ -99,7 +101,8 @@ class EvaluationProtocol:
 
     def tuning_splits(self, training: Dataset, folds: int) -> list[Split]:
         """Folds within the training rows. They respect the groups or the order, and never part copies of a row."""
-        twins = twin_groups(feature_kinds(training)[:, None].astype(float))
+        _, kinds = np.unique(training.row_keys(), return_inverse=True)
+        twins = twin_groups(kinds[:, None].astype(float))
         if self.order_by:
             splitter = Splitter(folds, method="ordered")
             groups = training.column_values(self.order_by)
@@ -149,11 +152,19 @@ def protocols_of(settings: Mapping[str, Any], has_test_file: bool) -> list[Evalu
     return [EvaluationProtocol(**(given | dict(zip(varied, values)))) for values in product(*varied.values())]
 
 
-def feature_kinds(data: Dataset) -> Array:
-    """A number for each row, which it shares with the rows that have the very same features and texts."""
-    texts = [np.unique(np.array(column, object), return_inverse=True)[1] for column in data.texts.values()]
-    numbers = np.unique(row_keys(data.X), return_inverse=True)[1]
-    return np.unique(np.column_stack([numbers, *texts]), axis=0, return_inverse=True)[1].ravel()
+def _times(data: Dataset, column: str) -> Array:
+    """A column that the rows can be ordered by."""
+    times = data.column_values(column)
+    if np.isnan(times).any():
+        line = data.lines[np.isnan(times).argmax()]
+        raise file_error(data.path, line, f"the row has no {excerpt(column)}, so it has no place in the order")
+    for feature in data.schema.features:
+        if folded(feature.name) == folded(column) and list(feature.values) != sorted(feature.values):
+            raise LflcError(
+                f"{excerpt(column)} holds categories, whose order is unclear. Order by numbers or dates, "
+                "or name the column as an identifier to order by its text"
+            )
+    return times
 
 
 def _without_seen_twins(split: Split, twins: Array) -> Split:

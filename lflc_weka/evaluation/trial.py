@@ -15,7 +15,7 @@ from lflc_weka.data.dataset import Dataset
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.answers import Answers
 from lflc_weka.evaluation.measures import Measured, measure_answers, predicted_answers
-from lflc_weka.evaluation.protocol import EvaluationProtocol, feature_kinds
+from lflc_weka.evaluation.protocol import EvaluationProtocol
 from lflc_weka.evaluation.recipe import Recipe
 from lflc_weka.evaluation.registry import Measure
 from lflc_weka.evaluation.splits import Split
@@ -95,7 +95,7 @@ class Evaluation:
     @cached_property
     def test_rows_with_twin(self) -> list[int]:
         """For each split, the test rows that have the very features of a training row."""
-        keys = feature_kinds(self.data)
+        keys = self.data.row_keys()
         return [int(np.isin(keys[split.test], keys[split.train]).sum()) for split in self.splits]
 
 

@@ -7,15 +7,24 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+from scipy import sparse
+
 from lflc_weka.data import frames
-from lflc_weka.data.dataset import Dataset, join, load_dataset
+from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.label_columns import xml_beside
+from lflc_weka.data.loading import load_dataset
+from lflc_weka.data.names import listed
+from lflc_weka.data.schema import Schema
+from lflc_weka.data.table import Attribute
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.arguments import ArgumentError
 
 READING = ("xml", "labels", "identifiers", "text", "nominal", "encoding")
 """The arguments of ``load_dataset``."""
 SECOND_FILES = ("test", "join")
+IN_MEMORY = Path("data")
+"""Stands for the file of data that has none, and so names it in tables."""
 
 
 @dataclass(frozen=True)
@@ -50,20 +59,27 @@ class DataSource:
         if isinstance(self.origin, Dataset):
             return self.origin
         if is_pair(self.origin):
-            return frames.from_frames(*self.origin)
+            return _pair_as_dataset(*self.origin)
         if not self.paths and not frames.is_frame(self.origin):
             kind = type(self.origin).__name__
             raise LflcError(f"A data set is a path, a data frame, a Dataset or a pair (X, Y), not a {kind}")
-        data = with_second(load_dataset(self.origin, **reading), self.paths)
-        for column, reason in data.left_out.items():
-            warnings.warn(f"{self.name or data.name}: left out {column!r}: {reason}", stacklevel=2)
+        data = load_dataset(self.paths or self.origin, **reading)
+        if data.left_out:
+            columns = listed(list(data.left_out))
+            warnings.warn(f"Left out of the features of {self.name or data.name}: {columns}", stacklevel=2)
         return data
 
 
-def with_second(data: Dataset, paths: list[Path]) -> Dataset:
-    if len(paths) < 2:
-        return data
-    return replace(join([data, load_dataset(paths[1], like=data)]), given_train=data.Y.shape[0])
+def _pair_as_dataset(X: Any, Y: Any) -> Dataset:
+    if frames.is_frame(X):
+        return replace(frames.from_frames(X, Y), path=IN_MEMORY)
+    features = sparse.csr_matrix(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
+    labels, label_names = frames.labels_of(Y)
+    rows = labels.shape[0]
+    if features.ndim != 2 or features.shape[0] != rows:
+        raise LflcError(f"X must have a row of features for each of the {rows:,} rows of Y, not {features.shape}")
+    schema = Schema(tuple(Attribute(f"x{column}") for column in range(features.shape[1])), tuple(label_names))
+    return Dataset(features, labels, schema, IN_MEMORY, np.arange(1, rows + 1), np.ones(rows))
 
 
 def data_paths(path: str | PathLike[str], test: Any, join: Any) -> list[Path]:
