@@ -23,6 +23,8 @@ from lflc_weka.evaluation.arguments import ArgumentError
 
 
 class Commands(click.Group):
+    """Prints what the user can mend as one line, without a traceback."""
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -31,9 +33,8 @@ class Commands(click.Group):
         except LflcError as error:
             raise click.ClickException(str(error)) from error
         except MemoryError as error:
-            raise click.ClickException(
-                "Out of memory. Try -p max_centres=N, -p top_features=SHARE or fewer --jobs."
-            ) from error
+            message = "Out of memory. Try -p max_centres=N, -p top_features=SHARE or fewer --jobs."
+            raise click.ClickException(message) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -52,10 +53,22 @@ def main() -> None:
     """
 
 
-for command in (
-    *(data.info, data.fetch, evaluate.evaluate, algorithms.algorithms),
-    *(train.train, evaluate.score, predict.predict, transform.transform, explain.explain),
-    *(experiment.experiment, reproduce.reproduce, report.report),
-    *(java.crosscheck, java.plugin, java.doctor),
-):
+COMMANDS = (
+    algorithms.algorithms,
+    data.fetch,
+    data.info,
+    evaluate.evaluate,
+    evaluate.score,
+    experiment.experiment,
+    explain.explain,
+    java.crosscheck,
+    java.doctor,
+    java.plugin,
+    predict.predict,
+    report.report,
+    reproduce.reproduce,
+    train.train,
+    transform.transform,
+)
+for command in COMMANDS:
     main.add_command(command)

@@ -100,8 +100,8 @@ def are_log_odds(scores: Array, convention: str, needed: str) -> bool:
     clearly_negative = 0
     for block in _in_blocks(scores):
         present = block if convention == "paper" else block[block != MEKA_MISSING]
-        outside += np.count_nonzero((present < 0) | (present > 1))
-        clearly_negative += np.count_nonzero(block < CLEARLY_NEGATIVE)
+        outside += int(((present < 0) | (present > 1)).sum())
+        clearly_negative += int((block < CLEARLY_NEGATIVE).sum())
     if outside and clearly_negative < CLEARLY_NEGATIVE_SHARE * scores.size:
         raise LflcError(
             f"Scores from {scores.min():.3g} to {scores.max():.3g} are neither probabilities nor clearly log-odds, "

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lflc_weka.evaluation.answers import Answers, mean, shared
+from lflc_weka.evaluation.answers import BLOCK_CELLS, Answers, mean, shared
 from lflc_weka.evaluation.conventions import MEKA_MISSING
 from lflc_weka.evaluation.weka_order import weka_argsort
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.numerics.threads import blocks
 
 LOG_LOSS_CLIP = 1e-8
 
@@ -46,16 +47,29 @@ def relevant_ranks(answers: Answers) -> Ranks:
     relevant_parts = []
     rank_parts = []
     for rows, relevant, known in answers.row_blocks():
-        # On a tie the later label comes first, as in MULAN.
-        best_first = np.argsort(answers.scores[rows], axis=1, kind="stable")[:, ::-1]
-        places = np.take_along_axis(known, best_first, axis=1).cumsum(axis=1)
-        rank_parts.append(places[np.take_along_axis(relevant, best_first, axis=1)])
+        rank_parts.append(_block_ranks(answers.scores[rows], relevant, known))
         has_known = known.any(axis=1)
         known_parts.append(known.sum(axis=1)[has_known])
         relevant_parts.append(relevant.sum(axis=1)[has_known])
     relevant_counts = np.concatenate(relevant_parts)
     row_numbers = np.repeat(np.arange(len(relevant_counts)), relevant_counts)
     return Ranks(np.concatenate(known_parts), relevant_counts, row_numbers, np.concatenate(rank_parts))
+
+
+def _block_ranks(scores: Array, relevant: Array, known: Array) -> Array:
+    """Few labels are relevant, so counting the ones ahead of each is quicker than sorting the rows."""
+    rows, labels = np.nonzero(relevant)
+    ranks = np.empty(len(rows), np.int64)
+    all_labels = np.arange(scores.shape[1])
+    for part in blocks(len(rows), BLOCK_CELLS // len(all_labels)):
+        own_rows = rows[part]
+        own_labels = labels[part, None]
+        rivals = scores[own_rows]
+        own_scores = np.take_along_axis(rivals, own_labels, axis=1)
+        # On a tie the later label comes first, as in MULAN.
+        at_or_before = (rivals > own_scores) | ((rivals == own_scores) & (all_labels >= own_labels))
+        ranks[part] = (at_or_before & known[own_rows]).sum(axis=1, dtype=np.int32)
+    return ranks[np.lexsort((ranks, rows))]
 
 
 def _misordered_pairs(ranks: Ranks) -> Array:

@@ -49,8 +49,8 @@ def confusion(answers: Answers) -> Confusion:
         predicted = to_dense(answers.labels[rows]) == 1
         irrelevant = known & ~relevant
         cells = np.array([relevant & predicted, irrelevant & predicted, relevant & ~predicted, irrelevant & ~predicted])
-        row_parts.append(cells.sum(axis=2)[:, known.any(axis=1)])
-        of_labels += cells.sum(axis=1)
+        row_parts.append(cells.sum(axis=2, dtype=np.int32)[:, known.any(axis=1)])
+        of_labels += cells.sum(axis=1, dtype=np.int32)
     return Confusion(Counts(*np.hstack(row_parts)), Counts(*of_labels))
 
 

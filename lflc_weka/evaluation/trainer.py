@@ -72,4 +72,5 @@ class Trainer:
         means = np.array([mean_and_std(own_values)[0] for own_values in values])
         if np.isnan(means).all():
             raise LflcError(f"{name} is undefined in every tuning fold of this data; tune by another measure")
-        return self.candidates[np.nanargmin(means) if measure.lower_is_better else np.nanargmax(means)]
+        best = np.nanargmin(means) if measure.lower_is_better else np.nanargmax(means)
+        return self.candidates[int(best)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +19,9 @@ TOLERANCE = 1e-6
 RANKING_MEASURES = ("average_precision", "macro_auc")
 """Single precision halves the file. It is used unless the ties that it makes move one of these past the tolerance."""
 
+LINKS: dict[str, Callable[[Array], Array]] = {"clip": lambda scores: np.clip(scores, 0, 1), "logistic": expit}
+"""Probabilities that follow from the scores by one of these are not stored."""
+
 
 def packed_scores(answers: Answers, measured: Measured, rows: Array, label_names: list[str]) -> bytes:
     """An npz file of the answers, on which ``measured`` was taken. docs/experiments.md lists its arrays."""
@@ -32,15 +36,21 @@ def packed_scores(answers: Answers, measured: Measured, rows: Array, label_names
     }
     if answers.weights is not None:
         arrays["weights"] = answers.weights
-    if np.array_equal(answers.probabilities, answers.scores):
-        arrays["link"] = np.array("identity")
-    elif np.allclose(answers.probabilities, expit(answers.scores), rtol=0, atol=1e-12):
-        arrays["link"] = np.array("logistic")
+    link = _link(answers)
+    if link:
+        arrays["link"] = np.array(link)
     else:
         arrays["probabilities"] = _narrowed_probabilities(answers.probabilities)
     stream = io.BytesIO()
     np.savez_compressed(stream, allow_pickle=False, **arrays)
     return stream.getvalue()
+
+
+def _link(answers: Answers) -> str | None:
+    for name, link in LINKS.items():
+        if np.allclose(answers.probabilities, link(answers.scores), rtol=0, atol=1e-12):
+            return name
+    return None
 
 
 def _has_few_values(values: Array) -> bool:
@@ -59,11 +69,9 @@ def _narrowed_scores(answers: Answers, measured: Measured) -> Array:
     with np.errstate(over="ignore"):
         narrow = answers.scores.astype(np.float32)
     again = measure_answers(replace(answers, scores=narrow), choose_measures(RANKING_MEASURES))
-    for name, value in again.overall.items():
-        exact = measured.per_label.get(name, measured.overall[name])
-        if not np.allclose(again.per_label.get(name, value), exact, rtol=0, atol=TOLERANCE, equal_nan=True):
-            return answers.scores
-    return narrow
+    exact = [measured.overall[name] for name in again.overall]
+    is_faithful = np.allclose(list(again.overall.values()), exact, rtol=0, atol=TOLERANCE, equal_nan=True)
+    return narrow if is_faithful else answers.scores
 
 
 def file_checksum(path: Path) -> str | None:
@@ -100,5 +108,5 @@ class StoredScores:
         if "probabilities" in arrays:
             probabilities = arrays["probabilities"].astype(float)
         else:
-            probabilities = expit(scores) if arrays["link"] == "logistic" else scores
+            probabilities = LINKS[str(arrays["link"])](scores)
         return Answers(truth, scores, probabilities, predicted, convention, arrays.get("weights")), label_names
