@@ -47,6 +47,17 @@ def test_scikit_learn_gets_the_splits_of_evaluate(data):
     assert theirs.tolist() == [trial.measured.overall["macro_auc"] for trial in evaluation.trials]
 
 
+@pytest.mark.parametrize("method", ["random", "stratified"])
+def test_scikit_learn_can_split_and_score_tags(method):
+    X, Y = problem()
+    tags = [["abcd"[label] for label in np.flatnonzero(y)] for y in Y]
+    splitter = Splitter(folds=2, method=method)
+    splits = list(splitter.split(X, tags))
+    how = {"scoring": scorer("macro_auc"), "error_score": "raise"}
+    expected = cross_val_score(MLkNN(), X, Y, cv=splits, **how)
+    assert cross_val_score(MLkNN(), X, tags, cv=splitter, **how) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("splitter", [Splitter(folds=5, repeats=2), Splitter(train_fraction=0.8)])
 def test_a_group_stays_on_one_side(splitter):
     groups = np.random.default_rng(0).integers(60, size=400).astype(str)
@@ -95,7 +106,8 @@ def test_hiding_and_flipping_change_a_share_of_the_training_cells(data):
     assert np.isnan(unknown).mean() == 0.3
     assert ((unknown == clean) | np.isnan(unknown)).all()
     assert_array_equal(hiding.training_rows(data, split, accepts_unknown=False).Y, np.nan_to_num(unknown))
-    assert (EvaluationProtocol(flip_labels=0.1).training_rows(data, split, True).Y != clean).mean() == 0.1
+    flipped = EvaluationProtocol(flip_labels=0.1).training_rows(data, split, accepts_unknown=True).Y
+    assert (flipped != clean).mean() == 0.1
     assert_array_equal(data.Y, before)
 
 

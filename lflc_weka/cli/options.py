@@ -187,10 +187,3 @@ def protect_inputs(output: Path, data_path: Path, *others: Path | None) -> None:
     from lflc_weka.data import output as files
 
     files.protect_inputs(output, [data_path, label_columns.xml_beside(data_path), *others])
-
-
-reading = together(
-    click.option("--xml", type=FILE),
-    click.option("--labels"),
-    click.option("--id", "identifiers", multiple=True),
-)

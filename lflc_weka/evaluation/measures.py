@@ -118,6 +118,9 @@ def predicted_answers(
 
     Labels that the data has beyond the model's are never predicted, and rank last.
     """
+    weights = data.row_counts()
+    if weights is not None and not weights.any():
+        raise LflcError("Every test row has a weight of zero, so there is nothing to measure")
     scores = np.full(data.Y.shape, -np.inf)
     probabilities = np.zeros(data.Y.shape) if needs(measures, "probabilities") else None
     labels = np.zeros(data.Y.shape, bool)
@@ -127,7 +130,7 @@ def predicted_answers(
         labels[block, learned] = prediction.labels
         if probabilities is not None:
             probabilities[block, learned] = prediction.probabilities
-    return Answers(data.Y, scores, probabilities, labels, convention, data.row_counts())
+    return Answers(data.Y, scores, probabilities, labels, convention, weights)
 
 
 def measure_model(

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.conventions import check_convention
 from lflc_weka.evaluation.measures import measure
 from lflc_weka.evaluation.registry import Measure, choose_measures
 from lflc_weka.learners.core.foreign import estimator_prediction
+from lflc_weka.model import Model
 
 
 @dataclass(frozen=True)
@@ -19,10 +22,23 @@ class _Scorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
         scores, probabilities, labels = estimator_prediction(estimator, X)
+        truth = _in_the_models_order(estimator, y, len(scores))
         names = {self.name: self.chosen}
-        measured = measure(y, scores, labels, probabilities=probabilities, names=names, convention=self.convention)
+        measured = measure(truth, scores, labels, probabilities=probabilities, names=names, convention=self.convention)
         value = measured.overall[self.name]
         return -value if self.chosen.lower_is_better else value
+
+
+def _in_the_models_order(estimator: Any, y: Any, row_count: int) -> Any:
+    """Our estimators also take tags, and labels by name, and their model knows which column each one has."""
+    from lflc_weka.learners.core.inputs import labels_for
+
+    last_step = estimator[-1] if hasattr(estimator, "steps") else estimator
+    model = getattr(last_step, "model_", None)
+    if not isinstance(model, Model):
+        return y
+    relevant, known = labels_for(model, y, row_count)
+    return relevant if known is None else np.where(known, relevant, np.nan)
 
 
 def scorer(name: str | Callable[..., float], convention: str = "paper") -> Callable[[Any, Any, Any], float]:

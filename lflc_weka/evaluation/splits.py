@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.arguments import ArgumentError, check_share, check_whole
@@ -97,11 +96,14 @@ class Splitter:
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
         """Yield the training and the test rows of each split, as scikit-learn's splitters do."""
-        if y is None:
-            if self.method in ("stratified", "weka"):
-                raise LflcError(f"{self.method} splits depend on the labels, so give y")
-            y = np.zeros((np.shape(X)[0], 1))
-        Y = sparse.csr_matrix(y) if sparse.issparse(y) else np.asarray(y).reshape(len(y), -1)
+        if self.method not in ("stratified", "weka"):
+            Y = np.zeros((X.shape[0] if hasattr(X, "shape") else len(X), 1))
+        elif y is None:
+            raise LflcError(f"{self.method} splits depend on the labels, so give y")
+        else:
+            from lflc_weka.data.frames import labels_of
+
+            Y, _ = labels_of(y)
         for split in self.splits(Y, None if groups is None else np.asarray(groups)):
             yield split.train, split.test
 

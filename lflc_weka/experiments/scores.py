@@ -19,7 +19,11 @@ TOLERANCE = 1e-6
 RANKING_MEASURES = ("average_precision", "macro_auc")
 """Single precision halves the file. It is used unless the ties that it makes move one of these past the tolerance."""
 
-LINKS: dict[str, Callable[[Array], Array]] = {"clip": lambda scores: np.clip(scores, 0, 1), "logistic": expit}
+LINKS: dict[str, Callable[[Array], Array]] = {
+    "identity": lambda scores: scores,
+    "clip": lambda scores: np.clip(scores, 0, 1),
+    "logistic": expit,
+}
 """Probabilities that follow from the scores by one of these are not stored."""
 
 
