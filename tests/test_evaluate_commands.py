@@ -140,9 +140,17 @@ def test_evaluate_takes_one_value_of_each_option(toy, options):
 
 
 @pytest.mark.parametrize("learner", ["mulan:nonesuch", "br base=weka.classifiers.Nonesuch"])
-def test_an_unknown_java_learner_fails_before_the_run(toy, learner):
-    refusal("experiment", toy, "-a", "mlknn", "-a", learner, "-o", toy.with_name("out"))
+def test_an_unknown_java_learner_fails_before_the_run(toy, learner, meka_home, monkeypatch):
+    monkeypatch.setenv("MEKA_HOME", str(meka_home))
+    assert "onesuch" in refusal("experiment", toy, "-a", "mlknn", "-a", learner, "-o", toy.with_name("out"))
     assert not toy.with_name("out").exists()
+
+
+def test_mekas_place_is_needed_before_the_run_and_only_by_its_learners(toy):
+    folder = toy.with_name("out")
+    assert "MEKA_HOME" in refusal("experiment", toy, "-a", "mlknn", "-a", "mulan:br", "-o", folder)
+    assert "none needs them" in refusal("experiment", toy, "--classpath", "meka.jar", "-o", folder)
+    assert not folder.exists()
 
 
 def test_score_measures_a_saved_model_as_evaluate_does(toy, test_file):

@@ -132,6 +132,12 @@ def test_a_matlab_file_runs_as_it_is():
     assert [result.train_size + result.test_size for result in results] == [1060, 1060]
 
 
+def test_a_rival_runs_from_its_file_as_it_is(toy):
+    (result,) = experiment(toy, [LearnerGrid(f"{shared('bench/rivals.py')}:LightGBM")], repeats=1, n_jobs=1)
+    assert (result.learner, result.display_name) == ("rivals.py:LightGBM", "LightGBM")
+    assert result.measures["macro_auc"] > 0.7
+
+
 def test_a_failure_in_python_is_raised_after_the_rest_has_run(toy):
     with pytest.raises(LflcError, match="lp max_label_sets=2 on toy failed on 1 split") as caught:
         experiment(toy, ["lp max_label_sets=2", "mlknn"], repeats=1)

@@ -35,8 +35,7 @@ def evaluate(path: Path, form: str, **given: Any) -> None:
     By default LFLC, on ten random halves as in the papers. --format mulan prints all of MULAN's measures in its
     convention and layout.
     """
-    recipe = options.recipe(given)
-    options.start_java_for(recipe)
+    recipe = options.recipe_starting_java(given)
     from lflc_weka.evaluation import trial
     from lflc_weka.evaluation.protocol import protocols_of
     from lflc_weka.experiments.sources import data_paths

@@ -166,12 +166,17 @@ def recipe(options: Options) -> "Recipe":
     return single_recipe(LearnerGrid.parse(algorithms[0]), shared)
 
 
-def start_java_for(chosen: "Recipe") -> None:
-    """If the learner needs the JVM, start it on another core while the data is read."""
-    if chosen.uses_java:
-        from lflc_weka.bridge import jvm
+def recipe_starting_java(options: Options) -> "Recipe":
+    """``recipe``, for a command that trains it. If that needs the JVM, it starts meanwhile on another core."""
+    from lflc_weka.bridge import jvm
 
+    # The default learner is known to need it even before the slow imports that any other takes to tell.
+    if not any(options[name] for name in ("algorithms", "base", "parameters", "tune")):
         jvm.start_early()
+    chosen = recipe(options)
+    if chosen.uses_java:
+        jvm.start_early()
+    return chosen
 
 
 def classpath(options: Options) -> str | None:

@@ -19,6 +19,7 @@ from lflc_weka.cli.reading import load_data, reading
 @options.join
 def train(path: Path, output: Path, join: Path | None, **given: Any) -> None:
     """Fit a learner on all rows, and save the model."""
+    recipe = options.recipe_starting_java(given)
     from lflc_weka.data.output import atomic_file, protect_others
     from lflc_weka.evaluation.assignments import options_text
     from lflc_weka.learners.files import save_model
@@ -26,10 +27,8 @@ def train(path: Path, output: Path, join: Path | None, **given: Any) -> None:
 
     options.protect_inputs(output, path, join, given["xml"])
     protect_others(output, b"model.json")
-    recipe = options.recipe(given)
     if recipe.name:
         raise click.UsageError("name= is the name in tables of results, and a model has none.")
-    options.start_java_for(recipe)
     data = load_data([path, join] if join else path, given)
 
     # The file is opened first, so that a path that cannot be written does not cost the training.

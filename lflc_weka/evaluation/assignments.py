@@ -85,7 +85,9 @@ def combinations(grid: Grid) -> list[dict[str, Any]]:
 def value_text(value: Any) -> str:
     if isinstance(value, bool) or value is None:
         return str(value).lower()
-    return str(value).replace(", ", ",")
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(value_text, value))}]"
+    return str(value)
 
 
 def options_text(parameters: Mapping[str, Any]) -> str:

@@ -115,11 +115,7 @@ def single_recipe(grid: LearnerGrid, shared: SharedChoices) -> Recipe:
 def _open_names(grid: LearnerGrid, learner: Learner, offered: set[str]) -> set[str]:
     """The offered names that the learner has, or holds as it does ``base__C``, and does not set itself."""
     known = learner.settings()
-    names = {name for name in offered if name.partition("__")[0] in known} - {*grid.parameters, *grid.tune}
-    if isinstance(grid.algorithm, str) and grid.algorithm.startswith("meka."):
-        # MEKA's command line names its own base learner.
-        names.discard("base")
-    return names
+    return {name for name in offered if name.partition("__")[0] in known} - {*grid.parameters, *grid.tune}
 
 
 def _own_recipes(grid: LearnerGrid, learner: Learner, open_names: set[str], shared: SharedChoices) -> list[Recipe]:

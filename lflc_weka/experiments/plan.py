@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from lflc_weka.bridge.hosts import meka_classpath
+from lflc_weka.bridge.hosts import host_classpath, meka_classpath
 from lflc_weka.data.writers import distinct_names
 from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.evaluation.arguments import ArgumentError
@@ -18,6 +18,7 @@ from lflc_weka.experiments.grid import DEFAULT_LEARNER, Entry, LearnerGrid, Shar
 from lflc_weka.experiments.results import Results
 from lflc_weka.experiments.runner import run_entries
 from lflc_weka.experiments.sources import READING, SECOND_FILES, DataSource, data_sources
+from lflc_weka.learners.resolver import JAVA_PREFIXES
 
 
 @dataclass(frozen=True)
@@ -91,19 +92,25 @@ class Plan:
         ]
 
     def recipes(self) -> list[Recipe]:
-        meka_home = self.settings.get("meka_home")
-        classpath = self.settings.get("classpath")
         shared = SharedChoices(
             self.parameters,
             self.tune,
             self.settings.get("tune_measure"),
             self.settings.get("tune_folds"),
-            java_classpath(meka_home, classpath) if meka_home or classpath else None,
+            self._classpath(),
         )
-        recipes = recipes_of(self.learners or [LearnerGrid(DEFAULT_LEARNER)], shared)
-        if shared.classpath and not any("classpath" in recipe.parameters for recipe in recipes):
-            raise ArgumentError("`meka_home` and `classpath` are for learners of MEKA and MULAN, and there is none")
-        return recipes
+        return recipes_of(self.learners or [LearnerGrid(DEFAULT_LEARNER)], shared)
+
+    def _classpath(self) -> str | None:
+        """Where MEKA and MULAN are, if a learner needs them. Not knowing that is an error before the run."""
+        named = java_classpath(self.settings.get("meka_home"), self.settings.get("classpath"))
+        for grid in self.learners:
+            is_java = isinstance(grid.algorithm, str) and grid.algorithm.startswith(JAVA_PREFIXES)
+            if is_java and "classpath" not in {*grid.parameters, *self.parameters}:
+                return os.pathsep.join(host_classpath(named))
+        if named:
+            raise ArgumentError("`meka_home` and `classpath` are for learners of MEKA and MULAN, and none needs them")
+        return None
 
 
 def _without(choices: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
