@@ -124,6 +124,7 @@ def test_labels_whose_svm_learned_nothing_are_named(tmp_path):
         (["--group-by", "colour", "--folds", 4], "3 distinct values are too few"),
         (["--order-by", "colour"], "holds categories, whose order is unclear"),
         (["--tune-measure", "coverage"], "nothing is tuned"),
+        (["--tune", "name=Ours"], "'name' reaches no learner"),
         (["--tune-folds", 4], "nothing is tuned"),
         (["--tune", "threshold=0.3,0.5"], "such as --tune-measure micro_f1"),
         (["--per-label", "--measures", "coverage"], "None of the chosen measures has a value for each label"),

@@ -145,7 +145,7 @@ def protocols_of(settings: Mapping[str, Any], has_test_file: bool) -> list[Evalu
     given = {name: settings[name] for name in names if settings.get(name) is not None}
     if has_test_file and given.setdefault("split", "given") != "given":
         raise ArgumentError("`test` fixes the split, so `split` does not apply. To draw new splits, give it as `join`")
-    varied = {name: np.atleast_1d(given[name]).tolist() for name in VARIED if name in given}
+    varied = {name: np.array(given[name], dtype=object, ndmin=1).tolist() for name in VARIED if name in given}
     for name, values in varied.items():
         if not values:
             raise ArgumentError(f"`{name}` has an empty list of values")

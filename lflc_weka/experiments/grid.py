@@ -89,7 +89,7 @@ def recipes_of(grids: Sequence[LearnerGrid], shared: SharedChoices) -> list[Reci
     if "name" in shared.parameters and len(grids) > 1:
         raise LflcError('name= would give all learners one name. Give it with the learner, as in "lift name=Ours"')
     recipes = []
-    unused = {*shared.parameters, *shared.tune} - {"name"}
+    unused = (shared.parameters.keys() - {"name"}) | shared.tune.keys()
     for grid in grids:
         learner = resolve(grid.algorithm)
         open_names = _open_names(grid, learner, {*shared.parameters, *shared.tune, "classpath"})
@@ -130,7 +130,7 @@ def _own_recipes(grid: LearnerGrid, learner: Learner, open_names: set[str], shar
     recipes = []
     for chosen in combinations(_as_grid(parameters, learner)):
         shared_name = chosen.pop("name", "")
-        name = grid.name or shared_name
+        name = str(grid.name or shared_name)
         recipes.append(Recipe(grid.algorithm, chosen, _as_grid(tune, learner), name=name, **tuning))
     return recipes
 
