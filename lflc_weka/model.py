@@ -17,8 +17,8 @@ from lflc_weka.rules import Rule, Threshold, fixed_rule
 from lflc_weka.state import TEXT, expect, list_of, matrix, optional, record, stored, whole
 
 BLOCK_CELLS = 2**21
-BLOCK_ROWS = (256, 32768)
-"""The least and the most rows that are predicted at once."""
+LEAST_BLOCK_ROWS = 256
+MOST_BLOCK_ROWS = 32768
 THREADS_FROM_ROWS = 64
 
 Rows = Any
@@ -142,10 +142,14 @@ class Model:
             own = self.predictor.predict(encoded, n_jobs if encoded.shape[0] >= THREADS_FROM_ROWS else 1)
         return Prediction(own.scores, own.probabilities, self.rule.apply(own).astype(np.int8))
 
+    @property
+    def _block_rows(self) -> int:
+        return min(max(BLOCK_CELLS // self.label_count, LEAST_BLOCK_ROWS), MOST_BLOCK_ROWS)
+
     def predict_blocks(self, rows: Rows, n_jobs: int | None = -1) -> Iterator[tuple[slice, Prediction]]:
         """The predictions of consecutive rows, so that memory does not grow with their number."""
         X, texts = _columns_of(rows)
-        parts = blocks(X.shape[0], int(np.clip(BLOCK_CELLS // self.label_count, *BLOCK_ROWS)))
+        parts = blocks(X.shape[0], self._block_rows)
         for block in parts:
             block_texts = {name: column[block] for name, column in texts.items()}
             encoded = self.encoder.transform(X if len(parts) == 1 else X[block], block_texts)
@@ -154,6 +158,8 @@ class Model:
     def predict(self, rows: Rows, n_jobs: int | None = -1) -> Prediction:
         """The scores, probabilities and 0/1 labels of all rows, which are not checked."""
         shape = (_columns_of(rows)[0].shape[0], self.label_count)
+        if 0 < shape[0] <= self._block_rows:
+            return self.predict_encoded(self.encode(rows), n_jobs)
         whole_prediction = Prediction(np.empty(shape), np.empty(shape), np.empty(shape, np.int8))
         for block, prediction in self.predict_blocks(rows, n_jobs):
             for target, part in zip(whole_prediction, prediction):
