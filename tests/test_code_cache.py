@@ -5,6 +5,7 @@ import sys
 
 import numba
 import pytest
+from helpers import ROOT, run
 
 from lflc_weka.numerics import code_cache
 
@@ -35,6 +36,16 @@ def scale(number):
 @subroutine
 def step(number):
     return scale(number) + 1
+"""
+PRINT_FINGERPRINTS = """
+import importlib, sys
+from numba.core.dispatcher import Dispatcher
+from lflc_weka.numerics.fingerprint import fingerprint
+
+for module in sys.argv[1:]:
+    for name, value in vars(importlib.import_module(module)).items():
+        if isinstance(value, Dispatcher):
+            print(module, name, fingerprint(value))
 """
 
 
@@ -83,6 +94,17 @@ def test_an_edit_in_another_file_is_compiled(package, old, new, expected):
     assert package.run() == (21, False)
     package.edit(old, new)
     assert package.run() == (expected, False)
+
+
+def test_our_own_loops_have_the_same_fingerprints_in_every_process():
+    """One that depended on an address or on the order of a set would be compiled at every run."""
+    files = [path for path in ROOT.glob("lflc_weka/**/*.py") if "numerics.compiled import" in path.read_text("utf-8")]
+    modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in files]
+    first, second = (
+        run(sys.executable, "-c", PRINT_FINGERPRINTS, *modules, env={"PYTHONHASHSEED": seed}) for seed in "12"
+    )
+    assert "svm.newton" in first.stdout
+    assert first.stdout == second.stdout
 
 
 def test_an_unrelated_edit_is_not_compiled(package):

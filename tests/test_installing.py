@@ -8,22 +8,39 @@ import zipfile
 import pytest
 from helpers import ROOT, run
 
+PIP = [sys.executable, "-m", "pip", "--quiet"]
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works(source, toy):
-    copy, target, pip = toy.with_name("copy"), toy.with_name("site"), [sys.executable, "-m", "pip", "--quiet"]
-    shutil.copytree(ROOT / "lflc_weka", copy / "lflc_weka", ignore=shutil.ignore_patterns("__pycache__"))
+
+def copy_of_the_project(folder):
+    shutil.copytree(ROOT / "lflc_weka", folder / "lflc_weka", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, copy)
-    if source == "wheel":
-        run(*pip, "wheel", "--no-deps", "--wheel-dir", toy.parent, copy)
-        requirement = next(toy.parent.glob("*.whl"))
-    else:
-        for command in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy"]):
-            run("git", *command, cwd=copy)
-        requirement = f"git+{copy.as_uri()}"
-    run(*pip, "install", "--no-deps", "--target", target, requirement)
-    shutil.rmtree(copy)
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def files_of_the_package(folder):
+    paths = folder.glob("lflc_weka/**/*.*")
+    return {path.relative_to(folder) for path in paths if "__pycache__" not in path.parts}
+
+
+def as_wheel(project):
+    run(*PIP, "wheel", "--no-deps", "--wheel-dir", project / "wheels", project)
+    return next(project.glob("wheels/*.whl"))
+
+
+def as_git_url(project):
+    run("git", "init", cwd=project)
+    run("git", "add", ".", cwd=project)
+    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy", cwd=project)
+    return f"git+{project.as_uri()}"
+
+
+@pytest.mark.parametrize("requirement_of", [as_wheel, as_git_url])
+def test_an_installed_copy_works(requirement_of, toy):
+    project = copy_of_the_project(toy.with_name("copy"))
+    target = toy.with_name("site")
+    run(*PIP, "install", "--no-deps", "--target", target, requirement_of(project))
+    shutil.rmtree(project)
 
     def installed(*arguments):
         return run(sys.executable, *arguments, cwd=toy.parent, env={"PYTHONPATH": str(target)}).stdout
@@ -37,5 +54,4 @@ def test_an_installed_copy_works(source, toy):
     assert len(command("predict", "model", toy).splitlines()) == 61
     command("plugin", "build", "-o", "plugin.zip")
     assert "lflc-weka.jar" in zipfile.ZipFile(toy.with_name("plugin.zip")).namelist()
-    data_files = {path.name for path in ROOT.glob("lflc_weka/*/*") if path.suffix in (".jar", ".csv", ".j2")}
-    assert data_files <= {path.name for path in target.rglob("*")}
+    assert files_of_the_package(ROOT) == files_of_the_package(target)

@@ -111,7 +111,8 @@ def test_mekas_command_line_with_a_split_and_a_saved_model(meka, driver, tmp_pat
 
 
 def test_mekas_cross_validation(meka, tmp_path):
-    data, printed = public("music"), meka(MEKA_LFLC, "-t", unpacked("music", tmp_path), "-x", 3, "-verbosity", 8).stdout
+    data = public("music")
+    printed = meka(MEKA_LFLC, "-t", unpacked("music", tmp_path), "-x", 3, "-verbosity", 8).stdout
     rows = np.arange(len(data.Y))
     expected = [
         LFLC(random_state=1).fit(data.take(np.delete(rows, test))).predict_proba(data.take(test))
@@ -285,15 +286,17 @@ def test_an_outside_learner_is_saved_and_loaded_elsewhere(meka, driver, toy, alg
 @pytest.mark.skipif(os.name == "nt", reason="uses a shell script")
 def test_pythons_message_reaches_java(meka, toy):
     assert "lflc-weka: ratio must be a number" in meka(MEKA_LFLC, "-t", toy, "-ratio", 7, status=1).stderr
-    (dying := toy.with_name("dying python")).write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "import absent"\n')
+    dying = toy.with_name("dying python")
+    dying.write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "import absent"\n')
     dying.chmod(0o755)
     message = meka(MEKA_LFLC, "-t", toy, env={"LFLC_PYTHON": str(dying)}, status=1).stderr
     assert "No module named 'absent'" in message.partition("stopped with status 1")[2]
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="running a .java file needs a JDK")
-def test_mulan_cross_validates(meka, tmp_path):
-    file, xml = unpacked("emotions", tmp_path), shared("data/emotions.xml")
+def test_mulan_cross_validates(meka):
+    file = FIXTURES / "mulan" / "parity-train.arff"
+    xml = FIXTURES / "mulan" / "parity.xml"
     printed = meka(str(ROOT / "plugins" / "examples" / "CrossValidate.java"), file, xml, 3).stdout
     theirs = {name: float(value) for name, value in re.findall(r"^(.*): ([\d.]+)$", printed, re.MULTILINE)}
     options = ["--xml", xml, "--folds", 3, "--split", "mulan", "--convention", "mulan"]

@@ -9,7 +9,7 @@ from scipy import sparse
 from lflc_weka.bridge import rows
 from lflc_weka.bridge.jvm import java_class, java_errors, load_weka_packages
 from lflc_weka.errors import LflcError
-from lflc_weka.numerics.matrices import Array, Groups, Matrix, join_columns, to_dense
+from lflc_weka.numerics.matrices import Array, Groups, Matrix, join_columns
 
 
 @lru_cache(maxsize=32)
@@ -26,7 +26,8 @@ def template(command_line: str) -> Any:
         try:
             classifier = utilities.forName(java_class("weka.classifiers.Classifier").class_, name, remaining)
         except java_class("java.lang.Exception") as error:
-            if "Can't find" not in str(error) and "ClassNotFoundException" not in str(error):
+            is_missing = "Can't find" in str(error) or "ClassNotFoundException" in str(error)
+            if not is_missing:
                 raise
             raise LflcError(
                 f"The base learner {name!r} is not smo, native or a Weka classifier such as weka.classifiers.trees.J48"
@@ -45,7 +46,8 @@ class WekaClassifier:
         self.nominal = nominal
         self.class_count = int(classes.max()) + 1
         with java_errors(f"training {command_line!r}"):
-            self.trained = java_class("weka.classifiers.AbstractClassifier").makeCopy(template(command_line).jobject)
+            untrained = template(command_line).jobject
+            self.trained = java_class("weka.classifiers.AbstractClassifier").makeCopy(untrained)
             self.trained.buildClassifier(self._instances(X, classes))
 
     def predict_proba(self, X: Matrix) -> Array:
@@ -55,9 +57,9 @@ class WekaClassifier:
         return np.array(flat).reshape(-1, self.class_count)
 
     def _instances(self, X: Matrix, classes: Array) -> Any:
-        X, value_counts = nominal_codes(X, self.nominal)
+        codes, value_counts = nominal_codes(X, self.nominal)
         header = rows.header(np.append(value_counts, self.class_count).astype(np.int32).tobytes())
-        with rows.shared(X, classes) as memory:
+        with rows.shared(codes, classes) as memory:
             return java_class("lflc.bridge.Rows").read(header, memory.buffer)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -69,20 +71,31 @@ class WekaClassifier:
         with java_errors("loading a classifier"):
             load_weka_packages()
             stream = java_class("java.io.ByteArrayInputStream")(state["trained"])
-            vars(self).update(state, trained=java_class("weka.core.SerializationHelper").read(stream))
+            trained = java_class("weka.core.SerializationHelper").read(stream)
+        vars(self).update(state, trained=trained)
 
 
 def nominal_codes(X: Matrix, nominal: Groups) -> tuple[Matrix, Array]:
-    """Fold each group of 0/1 columns back into one column of value indices, in the group's place."""
+    """Fold each group of 0/1 columns back into one column of value indices, in the group's place.
+
+    Also gives each new column's number of values, which is 0 for a numeric one.
+    """
     value_counts = np.zeros(X.shape[1], int)
     for group in nominal:
         value_counts[group[0]] = max(len(group), 2)
-    wide = [list(group) for group in nominal if len(group) > 1]
-    if not wide:
+    wide_groups = [list(group) for group in nominal if len(group) > 1]
+    if not wide_groups:
         return X, value_counts
-    plain = np.setdiff1d(np.arange(X.shape[1]), np.concatenate(wide))
-    indicators = [to_dense(X[:, group]) for group in wide]
-    codes = np.column_stack([np.where(block.any(axis=1), block.argmax(axis=1), np.nan) for block in indicators])
-    places = np.concatenate([plain, [group[0] for group in wide]])
-    X = join_columns([X[:, plain], codes])[:, np.argsort(places)]
-    return X.sorted_indices() if sparse.issparse(X) else X, value_counts[np.sort(places)]
+    plain_columns = np.setdiff1d(np.arange(X.shape[1]), np.concatenate(wide_groups))
+    codes = np.column_stack([_value_indices(X[:, group]) for group in wide_groups])
+    places = np.concatenate([plain_columns, [group[0] for group in wide_groups]])
+    folded = join_columns([X[:, plain_columns], codes])[:, np.argsort(places)]
+    if sparse.issparse(folded):
+        folded = folded.sorted_indices()
+    return folded, value_counts[np.sort(places)]
+
+
+def _value_indices(indicators: Matrix) -> Array:
+    """NaN where no column is set. A sparse feature may have thousands of values, so it stays sparse."""
+    is_set = np.asarray((indicators != 0).sum(axis=1)).ravel() > 0
+    return np.where(is_set, np.asarray(indicators.argmax(axis=1)).ravel(), np.nan)

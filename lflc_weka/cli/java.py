@@ -96,13 +96,11 @@ def install(weka_home: Path | None, meka_home: Path | None) -> None:
 def doctor(context: click.Context, weka_home: Path | None, **given: Any) -> None:
     """Say what was found, and what is missing.
 
-    The exit status is 1 if something that the default learner needs is missing, or if every run would have to
-    compile its code again.
+    The exit status is 1 if Java or a library does not work, or if every run would have to compile its code again.
     """
     from lflc_weka.plugin.doctor import examine
 
     findings = list(examine(weka_home, options.classpath(given)))
     for finding in findings:
-        state = "found" if finding.found else "MISSING" if finding.required else "optional"
-        click.echo(f"{finding.subject:<10}{state:<10}{finding.detail}")
+        click.echo(f"{finding.subject:<10}{finding.state:<10}{finding.detail}")
     context.exit(int(any(finding.is_fault for finding in findings)))

@@ -16,7 +16,7 @@ SCORE_TOLERANCE = 1e-6
 class Excuse(NamedTuple):
     """The rows whose difference, if they have one, is shown to have this cause."""
 
-    rows: Array | bool = False
+    rows: Array | np.bool_ = np.False_
     cause: str = ""
 
 

@@ -30,6 +30,12 @@ class Finding(NamedTuple):
     def is_fault(self) -> bool:
         return self.required and not self.found
 
+    @property
+    def state(self) -> str:
+        if self.found:
+            return "found"
+        return "MISSING" if self.required else "optional"
+
 
 def examine(weka_home: Path | None = None, classpath: str | None = None) -> Iterator[Finding]:
     """Check the installation, as ``lflc doctor`` does.
