@@ -1,10 +1,13 @@
 """MLSF, REEL, ECC, Rank-SVM, ML-DT, LSF-CC and ML-kNN, each against something independent of it."""
 
+import copy
 import csv
+import json
+from itertools import combinations
 
 import numpy as np
 import pytest
-from helpers import STOCK_SMO, problem, public, shared, write_toy
+from helpers import ROOT, STOCK_SMO, problem, public, shared
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, sparse
 from scipy.special import entr
@@ -15,7 +18,8 @@ from sklearn.svm import SVC
 
 from lflc_weka import ECC, LSFCC, MLDT, MLSF, REEL, LflcError, MLkNN, RankSVM, load_dataset, measure
 from lflc_weka.features import LIFTMap
-from lflc_weka.learners import mlsf
+from lflc_weka.learners import files, mlsf
+from lflc_weka.learners.core.training import Examples
 from lflc_weka.learners.lsfcc import correlations
 from lflc_weka.learners.proximal.least_squares import LeastSquares
 from lflc_weka.learners.rank_svm import best_thresholds
@@ -132,16 +136,18 @@ def test_ecc_is_the_mean_of_chains_in_different_orders():
     assert_allclose(learner.predict_proba(NEW), np.mean(chains, axis=0), atol=1e-6)
 
 
-def test_ecc_agrees_with_mulans_as_well_as_with_itself(tmp_path):
+def test_ecc_agrees_with_mulans_as_well_as_with_itself():
     """The two draw different samples and orders, so they can agree only as two seeds do."""
-    data = load_dataset(write_toy(tmp_path / "toy.arff", rows=300))
-    train, test = data.take(np.arange(100)), data.take(np.arange(100, 300))
-    theirs = resolve("mulan:ecc").train(train).predict(test).probabilities
-    first, second = (
-        ECC(base=STOCK_SMO, scale="none", random_state=seed).fit(train).predict_proba(test) for seed in (0, 1)
-    )
-    assert abs(first - theirs).mean() < 1.5 * abs(first - second).mean()
-    assert ((first >= 0.5) == (theirs >= 0.5)).mean() > 0.94
+    folder = ROOT / "tests" / "fixtures" / "mulan"
+    theirs = json.loads((folder / "recorded.json").read_text())["ecc_smo"]
+    train = load_dataset(folder / "parity-train.arff", folder / "parity.xml")
+    test = load_dataset(folder / "parity-test.arff", like=train)
+    runs = [ECC(base=STOCK_SMO, scale="none", random_state=seed).fit(train).predict_all(test) for seed in range(4)]
+    among_ours = np.mean([abs(one.probabilities - other.probabilities) for one, other in combinations(runs, 2)])
+    from_theirs = np.mean([abs(run.probabilities - theirs["confidences"]) for run in runs])
+    assert from_theirs < 1.25 * among_ours
+    assert np.mean([run.labels == theirs["bipartitions"] for run in runs]) > 0.93
+    assert_array_equal(runs[0].labels, runs[0].probabilities.round(9) >= 0.5)
 
 
 @pytest.mark.parametrize("as_matrix", [np.asarray, sparse.csr_matrix])
@@ -256,3 +262,43 @@ def test_ml_knn_counts_copies_once_unless_it_follows_mulan_or_the_paper():
     assert len(MLkNN(scale="range").fit(X[rows], Y[rows]).model_.predictor.labels) == 310
     merged = MLkNN(scale="none", merge_copies=True).fit(X[rows], Y[rows])
     assert_array_equal(merged.predict_proba(NEW), MLkNN(scale="none").fit(X, Y).predict_proba(NEW))
+
+
+def with_changed(record, path, change):
+    """A copy of a record in which the field at the dotted path has been through ``change``."""
+    name, _, rest = path.partition(".")
+    changed = copy.copy(record)
+    value = getattr(record, name)
+    vars(changed)[name] = with_changed(value, rest, change) if rest else change(value)
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "change"),
+    [
+        ("llsf", "weights", lambda weights: weights[:, 1:]),
+        ("llsf-dl", "B", lambda weights: weights[1:, 1:]),
+        ("llsf-dl", "first_guess.weights", lambda weights: weights[1:]),
+        ("lsml", "intercepts", lambda intercepts: intercepts[:1]),
+        ("rank-svm", "biases", lambda biases: biases[:1]),
+        ("ml-dt", "splits.children", lambda children: children[::-1].copy()),
+        ("ml-dt", "splits.children", np.zeros_like),
+        ("ml-dt", "splits.columns", lambda columns: columns - 6),
+        ("ml-dt", "frequencies", lambda frequencies: frequencies + 1),
+        ("ml-dt", "frequencies", lambda frequencies: frequencies[1:]),
+        ("mlsf", "feature_map.kept", np.zeros_like),
+        ("lsf-cc", "feature_map.kept", lambda kept: kept[1:]),
+        ("reel", "feature_map.borrowed_", lambda borrowed: [places + 1000 for places in borrowed]),
+        ("ecc", "chains", lambda chains: []),
+        ("mlknn", "log_odds", lambda log_odds: np.tile(log_odds, (20, 1))),
+        ("clr", "pairs.contests", lambda contests: [np.zeros_like(held) for held in contests]),
+        ("lp", "rows", lambda rows: -rows),
+        ("rakel", "subsets", lambda subsets: [[0, 0, 0]] * len(subsets)),
+    ],
+)
+def test_a_model_that_no_fit_can_have_made_is_refused(name, path, change):
+    learner = resolve(name, {"random_state": 0})
+    model = learner.train(Examples(X, Y > 0))
+    files.loads(files.dumps(learner, model))
+    with pytest.raises(LflcError):
+        files.loads(files.dumps(learner, with_changed(model, f"predictor.{path}", change)))

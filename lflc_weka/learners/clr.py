@@ -47,8 +47,8 @@ class CLR(BaseLearnerUser):
     --------
     >>> from lflc_weka import CLR, load_dataset
     >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> CLR().fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> CLR().fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     display_name = "CLR"

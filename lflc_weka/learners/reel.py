@@ -170,7 +170,7 @@ class REEL(LIFT):
     accepts_unknown = False
     _map_class = EnrichedMap
 
-    def _learn(self, training: Training) -> Network | Propagated:
+    def _learn(self, training: Training) -> Network | Propagated:  # type: ignore[override]
         network = super()._learn(training)
         if not self.propagate:
             return network
