@@ -7,18 +7,29 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
-from helpers import lflc, refusal, write_toy
+from helpers import lflc, refusal, shared, write_toy
 
 from lflc_weka import load_dataset
 from lflc_weka.data import downloads
 
+GIT_ID_OF_HELLO = "ce013625030ba8dba906f756967f9e9ca394464a"
+
+
+def entry(name, digest):
+    return {"source": "mulan", "remote": name, "local": name.lower(), "digest": digest}
+
 
 @pytest.fixture
 def served(tmp_path, monkeypatch):
-    (folder := tmp_path / "served").mkdir()
-    files = [write_toy(folder / "toy-train.arff", 20), write_toy(folder / "toy-test.arff", 10)]
-    listing = [{"remote": f.name, "local": f.name, "sha256": hashlib.sha256(f.read_bytes()).hexdigest()} for f in files]
-    monkeypatch.setattr(downloads, "catalogue", lambda: {"toy": listing})
+    folder = tmp_path / "served"
+    folder.mkdir()
+    parts = [write_toy(folder / "toy-train.arff", 20), write_toy(folder / "toy-test.arff", 10)]
+    (folder / "Hello.mat").write_bytes(b"hello\n")
+    catalogue = {
+        "toy": [entry(part.name, f"sha256:{hashlib.sha256(part.read_bytes()).hexdigest()}") for part in parts],
+        "hello": [entry("Hello.mat", f"git-blob:{GIT_ID_OF_HELLO}")],
+    }
+    monkeypatch.setattr(downloads, "catalogue", lambda: catalogue)
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("LFLC_DATA_URL", f"http://127.0.0.1:{server.server_port}")
@@ -42,9 +53,25 @@ def test_an_altered_or_missing_file_is_not_kept(served, tmp_path):
     assert "checksum" in refusal("fetch", "toy")
     (served / "toy-train.arff").unlink()
     assert "404" in refusal("fetch", "toy")
-    assert not any((tmp_path / "cache").iterdir())
+    assert not any(tmp_path.glob("cache/*"))
 
 
 def test_other_data_sets_are_pointed_to(served):
     assert "mldr.datasets" in refusal("fetch", "slashdot")
     assert "did you mean 'toy'" in refusal("fetch", "toys")
+    assert "Name the data sets" in refusal("fetch", "-o", served)
+
+
+def test_a_file_is_checked_against_its_git_id(served):
+    cached = Path(lflc("fetch", "hello").stdout.strip())
+    assert cached.name == "hello.mat"
+    cached.write_bytes(b"damaged")
+    (served / "Hello.mat").write_bytes(b"hullo\n")
+    assert "checksum" in refusal("fetch", "hello")
+
+
+def test_the_catalogues_digests_are_those_of_the_published_files():
+    catalogue = downloads.catalogue()
+    assert all(file["source"] in downloads.BASE_URLS for files in catalogue.values() for file in files)
+    published = shared("data/rcv1subset1-binary.mat").read_bytes()
+    assert downloads.has_digest(published, catalogue["rcv1subset1"][0]["digest"])

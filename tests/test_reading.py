@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 
 from lflc_weka import LflcError, load_dataset
-from lflc_weka.bridge import stock
+from lflc_weka.bridge.jvm import java_class
 from lflc_weka.data import limits
 from lflc_weka.data.arff_reader import read_arff
 from lflc_weka.data.table import Attribute
@@ -27,6 +27,10 @@ ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 CSV = "id,size,soil,a,b\nr1,1.5,clay,1,0\nr2,-2.25,loam,0,1\nr3,,sand,1,1\nr4,1000,clay,0,0\n"
 
 
+def read_by_weka(path):
+    return java_class("weka.core.converters.ConverterUtils$DataSource").read(str(path))
+
+
 def case_file(case):
     return next(path for path in shared(f"inputs/{case}").glob("data.*") if path.suffix != ".xml")
 
@@ -36,7 +40,6 @@ def saved(folder, content, name="data.csv"):
     return folder / name
 
 
-@pytest.mark.filterwarnings("ignore:.*instance weights")
 @pytest.mark.parametrize("case", CASES)
 def test_each_kind_of_input(case):
     expected = json.loads(shared(f"inputs/{case}/expect.json").read_bytes())
@@ -72,7 +75,8 @@ def test_the_locale_changes_nothing():
 
 @pytest.mark.parametrize(("suffix", "compress"), [("bz2", bz2.compress), ("xz", lzma.compress)])
 def test_compressed_files(toy, suffix, compress):
-    packed = saved(toy.parent, content := compress(toy.read_bytes()), f"toy.arff.{suffix}")
+    content = compress(toy.read_bytes())
+    packed = saved(toy.parent, content, f"toy.arff.{suffix}")
     assert load_dataset(packed).checksum() == load_dataset(toy).checksum()
     packed.write_bytes(content[:-20])
     assert "cannot be read" in refusal("info", packed)
@@ -153,12 +157,13 @@ def read_table(path):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_what_we_write_is_read_back_by_us_and_by_weka(tmp_path, seed):
-    (attributes, values), path = random_table(seed), tmp_path / "ours.arff"
+    attributes, values = random_table(seed)
+    path = tmp_path / "ours.arff"
     with open(path, "w", encoding="utf-8", newline="") as stream:
         write_arff_header(stream, "a 'relation'", attributes)
         cells = [[a.values[int(x)] if a.values and x == x else x for a, x in zip(attributes, row)] for row in values]
         write_arff_rows(stream, cells)
-    wekas = stock.load(path).jobject
+    wekas = read_by_weka(path)
     assert [wekas.attribute(i).name() for i in range(6)] == [attribute.name for attribute in attributes]
     assert_array_equal([row.toDoubleArray() for row in wekas], values)
     for source in (path, saved(tmp_path, str(wekas), "wekas.arff")):
@@ -168,17 +173,20 @@ def test_what_we_write_is_read_back_by_us_and_by_weka(tmp_path, seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_sparse_rows_round_trip_and_stay_sparse(tmp_path, seed):
-    table, path = sparse.random(20, 8, 0.15, "csr", random_state=seed), tmp_path / "sparse.arff"
+    table = sparse.random(20, 8, 0.15, "csr", random_state=seed)
+    path = tmp_path / "sparse.arff"
     with open(path, "w") as stream:
         write_arff_matrix(stream, "r", [Attribute(f"x{i}") for i in range(8)], table)
     (block,) = read_arff(path).blocks
     assert (block.values != table).nnz == 0
-    assert_array_equal([row.toDoubleArray() for row in stock.load(path).jobject], table.toarray())
+    assert_array_equal([row.toDoubleArray() for row in read_by_weka(path)], table.toarray())
 
 
 @pytest.mark.parametrize("case", ["base", "sparse_rows", "quoted_names", "date_attribute", "string_id", "csv"])
 def test_mutated_files_load_or_are_refused_by_name(tmp_path, case):
-    rng, outcomes, source = random.Random(case), set(), case_file(case)
+    rng = random.Random(case)
+    source = case_file(case)
+    outcomes = set()
     pieces = [b"", b"\xff", b"\0", b"1e999", b"nan", b"@data", b"9" * 30, *(bytes([c]) for c in b"{}'\"\\,%?-\n <&")]
     for _ in range(250):
         files = {path.name: bytearray(path.read_bytes()) for path in (source, source.with_suffix(".xml"))}
@@ -211,6 +219,18 @@ def test_limits_on_size(toy, monkeypatch, limit):
     assert "limit of" in refusal("info", toy)
 
 
+@pytest.mark.parametrize("value", ["1,", "'1' ", ","])
+def test_a_row_with_far_too_many_values_is_refused_before_it_is_split(toy, value):
+    toy.write_text(toy.read_text() + value * 100_000 + "1 % a comment\n")
+    assert "line 72: the row has more values than the 9 attributes" in refusal("info", toy)
+
+
+def test_reading_is_refused_when_it_passes_the_memory(toy, monkeypatch):
+    monkeypatch.setattr(limits, "NEGLIGIBLE_BYTES", 0)
+    monkeypatch.setenv("LFLC_MEMORY_GB", "1e-6")
+    assert f"Reading {toy} needs about" in refusal("info", toy)
+
+
 def test_xml_entities_and_deep_nesting_are_refused(toy):
     own = saved(toy.parent, "a", "own.txt")
     entity = f'<!DOCTYPE l [<!ENTITY e SYSTEM "{own.as_uri()}">]><labels><label name="a">&e;</label></labels>'
@@ -220,6 +240,7 @@ def test_xml_entities_and_deep_nesting_are_refused(toy):
 
 
 def test_the_sample_holds_scikit_learns_digits():
-    (images, digits), data = load_digits(return_X_y=True), load_dataset(DIGITS)
+    images, digits = load_digits(return_X_y=True)
+    data = load_dataset(DIGITS)
     assert_array_equal(data.X, images)
     assert_array_equal(data.Y.sum(axis=1), np.array([6, 2, 5, 5, 4, 5, 6, 3, 7, 6])[digits])

@@ -44,16 +44,24 @@ def load_data(
 
     With ``like``, the training data, the columns are matched to it. Rows that are ``scored`` must have its labels.
     """
+    from lflc_weka.data.choices import Choices
+    from lflc_weka.data.dataset import Dataset
     from lflc_weka.data.loading import load_dataset, load_scored
-    from lflc_weka.data.names import listed
+    from lflc_weka.data.names import folded, listed
 
     if given.get("xml") and given.get("labels"):
         click.echo(f"--labels decides which columns are the labels, and not {given['xml']}.", err=True)
-    if like is not None and scored:
-        return load_scored(path, getattr(like, "schema", like), given.get("encoding"))
+    arguments = reading_arguments(given)
     if like is not None:
-        return load_dataset(path, encoding=given.get("encoding"), like=like)
-    data = load_dataset(path, **reading_arguments(given))
+        schema = like.schema if isinstance(like, Dataset) else like
+        # The options were meant for the training file, which may have identifiers that this one lacks.
+        carried = set(map(folded, schema.identifiers))
+        arguments["identifiers"] = [name for name in given.get("identifiers", ()) if folded(name) not in carried]
+        encoding = arguments.pop("encoding", None)
+        if scored:
+            return load_scored(path, schema, encoding, Choices(**arguments))
+        return load_dataset(path, encoding=encoding, like=schema, **arguments)
+    data = load_dataset(path, **arguments)
     for reason in dict.fromkeys(data.left_out.values()):
         names = [name or "(no name)" for name, own in data.left_out.items() if own == reason]
         click.echo(f"Left out of the features: {listed(names, MOST_NAMES)} ({reason}).", err=True)

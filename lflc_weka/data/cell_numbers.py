@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lflc_weka.data.cells import any_true, as_floats
 from lflc_weka.numerics.matrices import Array
 
 SAMPLE_ROWS = 1000
@@ -14,6 +15,7 @@ SAMPLE_ROWS = 1000
 _SPACES = " '\u2019\u00a0\u202f"
 _CURRENCY = "[$€£¥\u20b9]"
 _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_DECIMAL_POINT = r"^[-+]?(0|\d{4,})?\.|\.(\d{0,2}|\d{4,})$|[eE]"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -50,9 +52,13 @@ class NumberReader:
             numbers = cells.cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-        if _marks_shown(cells[:20]) or not _any(pc.match_substring(cells, ".")):
-            return numbers.to_numpy(zero_copy_only=False)
-        return None
+        # If 1.234 is the only form in which the column has a point, that may mark thousands.
+        is_clear = (
+            any_true(pc.match_substring_regex(cells[:20], _DECIMAL_POINT))
+            or not any_true(pc.match_substring(cells, "."))
+            or any_true(pc.match_substring_regex(cells, _DECIMAL_POINT))
+        )
+        return as_floats(numbers) if is_clear else None
 
     def read(self, cells: pa.Array, mark: str = "") -> tuple[Array, str]:
         """Read a column in which missing cells are null. Raises ``UnclearNumber``.
@@ -62,7 +68,7 @@ class NumberReader:
         """
         bare = _undressed(cells)
         fits = {decimal: pc.match_substring_regex(bare, _pattern(decimal)) for decimal in ".,"}
-        _refuse_any(pc.invert(pc.or_(fits["."], fits[","])), "is not a number")
+        _refuse_any(pc.invert(pc.or_(fits["."], fits[","])), "is not a number; a missing value is an empty cell")
         _refuse_mixed_currencies(cells)
         possible = [decimal for decimal in ".," if pc.all(fits[decimal], min_count=0).as_py()]
         if not possible:
@@ -74,13 +80,13 @@ class NumberReader:
         numbers = _without(pc.replace_substring(plain, decimal, "."), f"[{_SPACES}]").cast(pa.float64())
         is_percentage = pc.fill_null(pc.ends_with(cells, "%"), False).to_numpy(zero_copy_only=False)
         divisors = np.where(is_percentage, 100, 1)
-        return numbers.to_numpy(zero_copy_only=False) / divisors, decimal if has_thousands else mark
+        return as_floats(numbers) / divisors, decimal if has_thousands else mark
 
     def _settle_doubt(self, cells: pa.Array, bare: pa.Array, mark: str) -> str:
         doubtful = pc.match_substring_regex(bare, _DOUBTFUL)
-        if mark or not _any(doubtful):
+        if mark or not any_true(doubtful):
             return mark or "."
-        if _any(pc.match_substring_regex(cells, r"^[-(]?[$£¥]")):
+        if any_true(pc.match_substring_regex(cells, r"^[-(]?[$£¥]")):
             return "."
         while self._unsurveyed:
             self._marks_of_file |= _marks_shown(_undressed(self._unsurveyed.pop()))
@@ -111,12 +117,12 @@ def _marks_shown(cells: pa.Array) -> set[str]:
     """The decimal marks of the cells that can be read in only one way."""
     point, comma = (pc.match_substring_regex(cells, _pattern(decimal)) for decimal in ".,")
     evidence = {".": pc.and_not(point, comma), ",": pc.and_not(comma, point)}
-    return {decimal for decimal, cells_showing in evidence.items() if _any(cells_showing)}
+    return {decimal for decimal, cells_showing in evidence.items() if any_true(cells_showing)}
 
 
 def _undressed(cells: pa.Array) -> pa.Array:
     """Without currency and percent signs, and with a plain minus sign."""
-    if not _any(pc.match_substring_regex(cells, f"{_CURRENCY}|[%(\u2212]")):
+    if not any_true(pc.match_substring_regex(cells, f"{_CURRENCY}|[%(\u2212]")):
         return cells
     signed = pc.replace_substring_regex(pc.replace_substring(cells, "\u2212", "-"), r"^\((.*)\)$", r"-\1")
     unprefixed = pc.replace_substring_regex(signed, f"^([-+]?){_CURRENCY}[{_SPACES}]?", r"\1")
@@ -124,19 +130,17 @@ def _undressed(cells: pa.Array) -> pa.Array:
 
 
 def _refuse_mixed_currencies(cells: pa.Array) -> None:
-    if _any(pc.match_substring_regex(cells, _CURRENCY)):
+    if any_true(pc.match_substring_regex(cells, _CURRENCY)):
         signs = pc.struct_field(pc.extract_regex(cells, f"(?P<sign>{_CURRENCY})"), "sign")
         _refuse_any(pc.not_equal(signs, signs.drop_null()[0]), "is in another currency than the cells above it")
 
 
 def _without(cells: pa.Array, pattern: str) -> pa.Array:
-    return pc.replace_substring_regex(cells, pattern, "") if _any(pc.match_substring_regex(cells, pattern)) else cells
-
-
-def _any(flags: pa.Array) -> bool:
-    return bool(pc.any(flags).as_py())
+    return (
+        pc.replace_substring_regex(cells, pattern, "") if any_true(pc.match_substring_regex(cells, pattern)) else cells
+    )
 
 
 def _refuse_any(flags: pa.Array, reason: str) -> None:
-    if _any(flags):
+    if any_true(flags):
         raise UnclearNumber(pc.index(flags, True).as_py(), reason)

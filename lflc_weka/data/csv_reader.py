@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from lflc_weka.data import limits
+from lflc_weka.data.cells import TEXT, in_one_piece
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.grid import PREVIEW_ROWS, Batcher, Header, Row, find_header
-from lflc_weka.data.sheet import TEXT, Batch, Sheet, sheet_table
+from lflc_weka.data.sheet import Batch, Sheet, sheet_table
 from lflc_weka.data.table import Table
 from lflc_weka.data.text import Lines, Source
 from lflc_weka.errors import file_error
@@ -23,7 +24,7 @@ DELIMITERS = ",;\t|"
 PREVIEW_LINES = 200
 BATCH_CHARACTERS = 2**22
 
-_SINGLE_QUOTED = re.compile(r"(?:^|[,;\t])'(?:[^'\\\n]|\\.)*+'(?:[,;\t]|\r?$)", re.MULTILINE)
+_SINGLE_QUOTED = re.compile(r"(?:^|[,;\t])'(?:[^'\\\n]|\\.)*+'(?:[,;\t]|$)", re.MULTILINE)
 _DOUBLE_QUOTED = re.compile(r'(?:^|[,;\t|]) *"', re.MULTILINE)
 _WEKA_ESCAPE = re.compile(r"\\(.)")
 _CONTROL_CHARACTERS = {"n": "\n", "r": "\r", "t": "\t"}
@@ -47,7 +48,8 @@ def csv_table(source: Source, choices: Choices) -> Table:
     body = dropwhile(lambda line: line[0] <= header.line, chain(preview, lines))
     batches = _batches(source, body, dialect, len(header.names))
     usual_mark = "," if dialect.delimiter == ";" else "."
-    return sheet_table(Sheet(source.path, header.names, batches, "line", header.line, usual_mark), choices)
+    sheet = Sheet(source.path, header.names, batches, "line", header.line, header.is_in_file, usual_mark)
+    return sheet_table(sheet, choices)
 
 
 def _checked_lines(source: Source) -> Lines:
@@ -119,7 +121,7 @@ def _regular_columns(lines: list[str], dialect: _Dialect, width: int) -> list[pa
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         )
         if parsed.num_rows == len(lines):
-            columns = [column.combine_chunks() for column in parsed.columns]
+            columns = list(map(in_one_piece, parsed.columns))
             may_be_padded = not text.isascii() or " " in text or (dialect.delimiter != "\t" and "\t" in text)
             return list(map(pc.utf8_trim_whitespace, columns)) if may_be_padded else columns
     return None

@@ -31,7 +31,7 @@ class Format(NamedTuple):
     start: str = ""
 
 
-_LIBSVM_START = r"(#.*\n|\s*\n)*+(\d+ \d+ \d+\s*\n|([\d, ]*\r?\n)*+[-+\d, ]*?(?<![^\s])\d+:[-+.\deE]+(\s|$))"
+_LIBSVM_START = r"(#.*\n|\s*\n)*+(\d+ \d+ \d+\s*\n|([\d, ]*\n)*+[-+\d, ]*?(?<![^\s])\d+:[-+.\deE]+(\s|$))"
 
 FORMATS = {
     "ARFF": Format("lflc_weka.data.arff_reader:arff_table", (".arff",), start=r"\s*(%|@(?i:relation|attribute)\b)"),
@@ -41,7 +41,7 @@ FORMATS = {
     "MATLAB": Format("lflc_weka.data.matrix_readers:matlab_table", (".mat",), magic=b"MATLAB 5"),
     "Parquet": Format("lflc_weka.data.record_readers:parquet_table", (".parquet", ".pq"), magic=b"PAR1"),
     "npz": Format("lflc_weka.data.matrix_readers:npz_table", (".npz",), magic=b"PK\3\4"),
-    "xlsx": Format("lflc_weka.data.record_readers:workbook_table", (".xlsx", ".xlsm"), magic=b"PK\3\4"),
+    "xlsx": Format("lflc_weka.data.workbook_reader:workbook_table", (".xlsx", ".xlsm"), magic=b"PK\3\4"),
 }
 
 _AS_CSV = "save it as CSV or Parquet"

@@ -7,9 +7,10 @@ import narwhals
 import numpy as np
 import pyarrow as pa
 
+from lflc_weka.data.cells import array_of
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.names import check_names
-from lflc_weka.data.sheet import Batch, Sheet, array_of, sheet_table
+from lflc_weka.data.sheet import Batch, Sheet, sheet_table
 from lflc_weka.data.table import Table
 from lflc_weka.errors import LflcError
 

@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from lflc_weka.data import dates, words
+from lflc_weka.data.cells import TEXT
 from lflc_weka.data.names import folded
-from lflc_weka.data.sheet import TEXT, Batch
+from lflc_weka.data.sheet import Batch
 from lflc_weka.errors import file_error
 
 PREVIEW_ROWS = 30
@@ -29,13 +30,20 @@ class Row(NamedTuple):
         return sum(map(bool, self.cells))
 
 
+class Fit(NamedTuple):
+    """How well a header explains the rows, to choose between delimiters or sheets. More is better."""
+
+    known_names: int
+    rows_as_wide: int
+    filled: int
+
+
 class Header(NamedTuple):
     names: list[str]
     line: int
     """The rows come after this line."""
     is_in_file: bool
-    fit: tuple[int, int, int]
-    """How well it explains the rows, to choose between delimiters: the more the better."""
+    fit: Fit
 
     def announce(self, path: Path) -> None:
         if not self.is_in_file:
@@ -55,11 +63,11 @@ def find_header(preview: Sequence[Row], expected: Iterable[str]) -> Header | Non
         return None
     first = rows[start]
     below = [row for row in rows[start + 1 :] if len(row.cells) >= len(first.cells)]
-    fit = (max(matches), sum(len(row.cells) == len(first.cells) for row in rows), first.filled)
+    fit = Fit(max(matches), sum(len(row.cells) == len(first.cells) for row in rows), first.filled)
     if any(matches) or not _is_data(first, below):
         return Header(first.cells, first.line, True, fit)
     # Rows with many gaps may come before the first full one.
-    first = next(row for row in rows if len(row.cells) == len(first.cells) and any(map(_is_value, row.cells)))
+    first = next(row for row in rows if len(row.cells) == len(first.cells) and any(map(_is_quantity, row.cells)))
     names = [f"column_{number}" for number in range(1, len(first.cells) + 1)]
     return Header(names, first.line - 1, False, fit)
 
@@ -70,8 +78,8 @@ def _first_full_row(rows: list[Row]) -> int | None:
     return next((place for place, row in enumerate(rows) if row.filled > max(fullest / 2, 1)), None)
 
 
-def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in words.TRUTH or dates.looks_like_date(cell)
+def _is_quantity(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) or dates.looks_like_date(cell)
 
 
 def _is_data(first: Row, below: list[Row]) -> bool:
@@ -79,20 +87,32 @@ def _is_data(first: Row, below: list[Row]) -> bool:
     filled = [cell for cell in first.cells if cell]
     if len(filled) > 2 and filled in ([str(n) for n in range(start, start + len(filled))] for start in (0, 1)):
         return False  # pandas numbers the columns that have no names.
-    has_value = False
-    for column, cell in enumerate(first.cells):
-        if cell.lower() in words.MISSING:
-            continue
-        others = [row.cells[column].lower() for row in below if row.cells[column].lower() not in words.MISSING]
-        if cell.lower() in words.TRUTH and not _NUMBER.fullmatch(cell):
-            # x, y, n and t are also common names.
-            if others and not all(other in words.TRUTH and not _NUMBER.fullmatch(other) for other in others):
-                return False
-        elif _is_value(cell):
-            has_value = True
-        elif others and all(map(_is_value, others)):
+    columns = [_Column(cell.lower(), _filled(below, place)) for place, cell in enumerate(first.cells)]
+    columns = [column for column in columns if column.top not in words.MISSING]
+    labels = [column for column in columns if column.rest and column.rest <= words.TRUTH.keys()]
+    if labels and all(_NUMBER.fullmatch(column.top) and column.top in words.TRUTH for column in labels):
+        return True
+    if len(set(filled)) == len(filled) and any(column.top not in words.TRUTH for column in labels):
+        return False
+    return any(_is_quantity(column.top) for column in columns) and not any(column.is_named for column in columns)
+
+
+def _filled(rows: list[Row], place: int) -> set[str]:
+    return {row.cells[place].lower() for row in rows} - words.MISSING
+
+
+class _Column(NamedTuple):
+    top: str
+    rest: set[str]
+
+    @property
+    def is_named(self) -> bool:
+        """Whether a word stands above values. Above yes and no, the x, y, n or t that may be a name is a value."""
+        if _is_quantity(self.top) or not self.rest:
             return False
-    return has_value
+        if self.top in words.TRUTH:
+            return not all(cell in words.TRUTH and not _is_quantity(cell) for cell in self.rest)
+        return all(_is_quantity(cell) or cell in words.TRUTH for cell in self.rest)
 
 
 class Batcher:

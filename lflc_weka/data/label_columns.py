@@ -17,7 +17,6 @@ MAX_XML_DEPTH = 200
 
 # Weka's filters append their names to the relation, with no space before them.
 _MEKA_COUNT = re.compile(r"(?:^|[\s:])-[Cc]\s+(-?\d{1,9})(?![\d.])")
-_MOVES_FIRST_COLUMNS = re.compile(r"\.Reorder-R(?!first|1\b)")
 _WAYS = "give --xml FILE, --labels N (the first N, or -N for the last N) or --labels NAME,NAME"
 
 
@@ -77,10 +76,16 @@ def _from_relation_or_folder(table: Table) -> list[int]:
         raise table.error(None, f"{' and '.join(sources)} name different labels. To choose, {_WAYS}")
     if rivals:
         return sorted(next(iter(rivals.values())))
-    if option and int(option[1]) > 0 and _MOVES_FIRST_COLUMNS.search(table.relation, option.end()):
-        stale = f"a filter has reordered the columns since the relation said -C {option[1]}"
+    if option and _moves_first_columns(table.relation[option.end() :], int(option[1])):
+        stale = f"a filter has moved the first columns since the relation said -C {option[1]}"
         raise table.error(None, f"{stale}. To say which are the labels, {_WAYS}")
     return by_relation
+
+
+def _moves_first_columns(filters: str, count: int) -> bool:
+    """Whether one of Weka's filters took exactly the first ``count`` columns away, or put them last."""
+    first_columns = rf"(1|first)-{count}(?!\d|-V)"
+    return bool(re.search(rf"\.(Remove-R|Reorder-R{count + 1}-\w+,){first_columns}", filters))
 
 
 def _fitting_xml_files(table: Table) -> dict[Path, frozenset[int]]:

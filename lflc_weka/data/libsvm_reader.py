@@ -36,7 +36,8 @@ def libsvm_table(source: Source, choices: Choices) -> Table:
     if sizes:
         limits.Tally(source.path).add(sizes.rows, 0)
         limits.check_columns(source.path, first[0][0], sizes.features + sizes.labels)
-    X, Y = _matrices(source, lines if sizes else chain(first, lines), sizes)
+    rows = _without_blank_end(lines if sizes else chain(first, lines), sizes.rows if sizes else 0)
+    X, Y = _matrices(source, rows, sizes)
     if sizes:
         features = np.arange(sizes.features)
         labels = np.arange(sizes.labels)
@@ -60,6 +61,16 @@ def _content(source: Source) -> Lines:
         # A row with neither labels nor features is written as a space.
         if text.strip() or (text and "#" not in line):
             yield number, text
+
+
+def _without_blank_end(lines: Lines, stated_rows: int) -> Lines:
+    """Spaces after the last row are no row, unless the stated number of rows needs them."""
+    waiting = []
+    for count, line in enumerate(lines, 1):
+        waiting.append(line)
+        if line[1].strip() or count <= stated_rows or len(waiting) > limits.BLOCK_ROWS:
+            yield from waiting
+            waiting = []
 
 
 def _numbers_in(names: Iterable[str], prefix: str) -> Array:

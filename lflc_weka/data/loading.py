@@ -101,24 +101,26 @@ def load_dataset(
 
 
 def load_scored(
-    source: FilePath | Any, like: Schema, encoding: str | None = None, choices: Choices = NO_CHOICES
+    source: FilePath | Any, like: Dataset | Schema, encoding: str | None = None, choices: Choices = NO_CHOICES
 ) -> Dataset:
     """Load rows to be scored, which must have the same label columns as the training data.
 
     Tags that training lacked become further labels, after the others, so that they count as missed.
     """
-    table = kept(_open(source, replace(choices, like=like), encoding))
-    matcher = Matcher(like, table)
+    schema = like.schema if isinstance(like, Dataset) else like
+    check_choices(choices, schema)
+    table = kept(_open(source, replace(choices, like=schema), encoding))
+    matcher = Matcher(schema, table)
     index = NameIndex(table)
-    absent = [name for name in like.label_columns if index.find(name) is None]
+    absent = [name for name in schema.label_columns if index.find(name) is None]
     if absent:
         raise table.error(None, f"lacks labels of the training data, so it cannot be scored: {listed(absent)}")
     extra = _extra_label_columns(table, matcher, choices.labels)
     if extra and not table.lists_labels:
         raise table.error(None, f"has labels that the training data lacks: {listed(table.names(extra))}")
     _warn_of_other_columns(table, [column for column in matcher.other_columns if column not in extra])
-    labels = matched_labels(table, like, extra)
-    return assemble(table, replace(like, labels=labels.names), labels.Y)
+    labels = matched_labels(table, schema, extra)
+    return assemble(table, replace(schema, labels=labels.names), labels.Y)
 
 
 def dataset_of(table: Table, columns: Sequence[int], choices: Choices = NO_CHOICES) -> Dataset:

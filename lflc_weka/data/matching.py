@@ -52,6 +52,7 @@ class Matcher:
             column = index.require(feature.name, "a feature of the training data")
             used.add(column)
             self._place(feature, column, span)
+        self.copied = _as_slice_if_possible(self.copied_columns)
         named = {index.find(name) for name in schema.identifiers}
         used |= named
         self.other_columns = [column for column in range(len(table.attributes)) if column not in used]
@@ -84,12 +85,12 @@ class Matcher:
 
     def features(self, block: Block) -> Matrix:
         """The block's rows of X."""
-        copied = block.values[:, self.copied_columns]
+        copied = block.values[:, self.copied]
         self._check_magnitudes(block, copied)
         if sparse.issparse(copied) or self.has_sparse_feature:
             return self._sparse_features(block, copied)
         if not self.recoded:
-            return np.ascontiguousarray(copied)
+            return np.array(copied, order="C")
         X = np.empty((len(block.lines), self.width))
         X[:, self.copied_to] = copied
         for recoded in self.recoded:
@@ -163,6 +164,13 @@ class Matcher:
             rows, columns = (abs(copied) > limits.LARGEST_VALUE).nonzero()
             name = excerpt(self.table.attributes[self.copied_columns[columns[0]]].name)
             raise self.table.error(block.lines[rows[0]], f"{name} is infinite or larger than {limits.LARGEST_VALUE:g}")
+
+
+def _as_slice_if_possible(columns: list[int]) -> slice | Array:
+    """Taking a slice of a dense block makes no copy."""
+    if columns and columns == list(range(columns[0], columns[-1] + 1)):
+        return slice(columns[0], columns[-1] + 1)
+    return np.array(columns, int)
 
 
 def _value_index(values: tuple[str, ...]) -> dict[str, int]:

@@ -21,6 +21,7 @@ SAMPLE_SIZE = 1000
 NAMED = "named as an identifier"
 UNUSED = "listed as neither an input nor an output"
 IDENTIFIER = "an identifier, by its name or since nearly all its values differ"
+EMPTY = "it is empty"
 SPELLS_LABELS = "it spells out the labels"
 
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|unnamed: \d+|__index_level_\d+__)|.*[a-z](Id|ID)|")
@@ -88,13 +89,15 @@ def _inferred_role(table: Table, column: int, leak_finder: "_LeakFinder") -> str
     is_filled = np.array([text is not None and text not in words.MISSING_CATEGORY for text in coded.texts])
     distinct = [text for text, filled in zip(coded.texts, is_filled) if text and filled]
     variety = len(distinct) / max(1, int(is_filled[coded.places].sum()))
+    if not distinct and attribute.kind == "string":
+        return EMPTY
     if _is_identifier_by_name(attribute.name, len(distinct), variety):
         return IDENTIFIER
     if _is_free_text(distinct, variety, is_declared=attribute.kind == "nominal"):
         return "text"
-    if len(distinct) >= 10 and variety > 0.9:
-        return IDENTIFIER
-    return "nominal"
+    # A few rows of a category may all differ by chance, unless the file calls the column a string.
+    has_enough_rows = len(distinct) >= 10 or (attribute.kind == "string" and table.declares_kinds)
+    return IDENTIFIER if has_enough_rows and variety > 0.9 else "nominal"
 
 
 def _is_identifier_by_name(name: str, distinct: int, variety: float) -> bool:

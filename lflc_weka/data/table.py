@@ -133,6 +133,8 @@ class Table:
         The columns that the format marks as neither features nor labels.
     lists_labels : bool
         Whether each row lists its labels, so that two files of one data set need not have the same ones.
+    declares_kinds : bool
+        False if ``string`` only means that a column's cells are not numbers, as in CSV.
     given_train : int, optional
         The number of training rows, in a file that has its own split.
     unit : str
@@ -146,6 +148,7 @@ class Table:
     labels: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
     lists_labels: bool = False
+    declares_kinds: bool = True
     given_train: int | None = None
     unit: str = "line"
 

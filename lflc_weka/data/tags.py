@@ -150,7 +150,7 @@ def _list_items(cell: str) -> list[str]:
             items.append(json.loads(quoted, strict=False) if quoted[0] == '"' else ast.literal_eval(quoted))
         elif re.fullmatch(r"[\d\s]+", bare):
             items.extend(bare.split())
-        elif bare[0] in "[{" or '"' in bare:
+        elif re.search(r'[][{}"]', bare):
             raise ValueError("a list holds more than tags")
         elif bare.strip() not in ("null", "None"):
             items.append(bare)

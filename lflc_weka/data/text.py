@@ -61,7 +61,7 @@ class Source:
 
     @property
     def head_text(self) -> str:
-        return self.head.decode(self.encoding, errors="replace")
+        return self.head.decode(self.encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
     @property
     def is_plain_file(self) -> bool:

@@ -1,0 +1,169 @@
+"""Read the cells of one column as numbers, dates or strings, and find out which of these they are."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lflc_weka.data import dates, words
+from lflc_weka.data.cell_numbers import SAMPLE_ROWS, NumberReader, UnclearNumber, are_numbers
+from lflc_weka.data.cells import TEXT, as_floats, as_texts, in_one_piece, is_date
+from lflc_weka.data.roles import IDENTIFIER_NAME
+from lflc_weka.data.table import INTEGER, Attribute, Kind
+from lflc_weka.errors import LflcError, excerpt
+from lflc_weka.numerics.matrices import Array
+
+_DIGITS_AND_PUNCTUATION = r"^[-+(']?\d[\d.,' /:-]*\)?$"
+
+
+class ColumnReader:
+    """Reads a column's batches of cells. Unless its kind is given, the first batch decides it.
+
+    Parameters
+    ----------
+    name : str
+    expected : Attribute, optional
+        The column's kind, and its spelling in the training data.
+    numbers : NumberReader
+        Shared by the columns of a file.
+    error : callable
+        Makes the error for a line and a message.
+    numbers_may_be_keys : bool
+        Whether a name such as ``user_id`` makes strings of a column that the file holds as numbers.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        expected: Attribute | None,
+        numbers: NumberReader,
+        error: Callable[[int, str], LflcError],
+        numbers_may_be_keys: bool,
+    ) -> None:
+        self.name = name
+        self.kind: Kind | None = expected.kind if expected else None
+        self.spelling = expected.spelling if expected else ""
+        self.numbers = numbers
+        self.error = error
+        self.numbers_may_be_keys = numbers_may_be_keys
+        self.is_first_batch = True
+
+    @property
+    def attribute(self) -> Attribute:
+        assert self.kind is not None
+        return Attribute(self.name, self.kind, spelling=self.spelling)
+
+    def read(self, cells: pa.ChunkedArray, lines: Array, strings: list[str]) -> Array:
+        """The values for a block. The texts of a string column are added to ``strings``."""
+        if self.kind is None and (pa.types.is_dictionary(cells.type) or self._holds_keys(cells)):
+            self.kind = "string"
+        values = None if self.kind == "string" else self._quantities(cells, lines)
+        if values is None:
+            self.kind = "string"
+            values = self._string_codes(cells, lines, strings)
+        self.is_first_batch = False
+        return values
+
+    def _holds_keys(self, cells: pa.ChunkedArray) -> bool:
+        """Whether the name says that the cells are keys, which have no size even if they are digits."""
+        if cells.type != TEXT and not self.numbers_may_be_keys:
+            return False
+        if self.name.lower() == "index":
+            return len(pc.unique(cells)) == len(cells)
+        return bool(IDENTIFIER_NAME.fullmatch(self.name))
+
+    def _string_codes(self, cells: pa.ChunkedArray, lines: Array, strings: list[str]) -> Array:
+        are_integers = pa.types.is_integer(cells.type) and cells.type != pa.uint64()
+        if self.is_first_batch:
+            self.spelling = INTEGER if are_integers else ""
+        elif self.spelling and not are_integers and cells.null_count < len(cells):
+            raise self.error(lines[0], f"from here on {excerpt(self.name)} no longer holds only whole numbers")
+        if pa.types.is_dictionary(cells.type) or pa.types.is_null(cells.type):
+            cells = cells.cast(TEXT)
+        coded = pc.dictionary_encode(in_one_piece(cells), null_encoding="encode")
+        codes = as_floats(coded.indices) + len(strings)
+        strings.extend(text or "" for text in as_texts(coded.dictionary).to_pylist())
+        return codes
+
+    def _quantities(self, cells: pa.ChunkedArray, lines: Array) -> Array | None:
+        """The numbers or dates, or None if the column turns out to hold texts."""
+        if is_date(cells.type):
+            self.kind = self.kind or "date"
+            microseconds = cells.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
+            return as_floats(microseconds) / 1000
+        if cells.type != TEXT and not pa.types.is_dictionary(cells.type):
+            self.kind = self.kind or "numeric"
+            return as_floats(cells)
+        return self._parsed(cells.cast(TEXT), lines)
+
+    def _parsed(self, cells: pa.ChunkedArray, lines: Array) -> Array | None:
+        plain = self._plain_numbers(cells)
+        if plain is not None:
+            return plain
+        with_nulls = _with_nulls(cells)
+        plain = self._plain_numbers(with_nulls)
+        if plain is not None:
+            return plain
+        kind = self.kind or _likely_kind(with_nulls)
+        if kind == "string":
+            return None
+        values = self._dates(with_nulls, lines) if kind == "date" else self._numbers(with_nulls, lines)
+        self.kind = kind
+        return values
+
+    def _plain_numbers(self, cells: pa.Array) -> Array | None:
+        if self.kind == "date" or self.spelling == ",":
+            return None
+        numbers = self.numbers.read_plain(cells)
+        if numbers is not None:
+            self.kind = "numeric"
+        return numbers
+
+    def _numbers(self, cells: pa.Array, lines: Array) -> Array:
+        try:
+            numbers, self.spelling = self.numbers.read(_booleans_as_digits(cells), self.spelling)
+        except UnclearNumber as error:
+            raise self._unclear(cells[error.row].as_py(), lines[error.row], error) from None
+        return numbers
+
+    def _dates(self, cells: pa.Array, lines: Array) -> Array:
+        reader = dates.DateReader(self.spelling)
+        coded = pc.dictionary_encode(cells)
+        try:
+            distinct = reader.read(coded.dictionary.to_pylist())
+        except dates.UnclearDate as error:
+            raise self._unclear(error.text, lines[pc.index(cells, error.text).as_py()], error) from None
+        self.spelling = reader.order
+        return np.append(distinct, np.nan)[coded.indices.fill_null(len(distinct)).to_numpy()]
+
+    def _unclear(self, cell: str, line: int, reason: Exception) -> LflcError:
+        message = f"{excerpt(cell)} in {excerpt(self.name)} {reason}"
+        if self.kind is None:
+            message += ". If the column holds categories, texts or identifiers, name it with --nominal, --text or --id"
+        return self.error(line, message)
+
+
+def _with_nulls(cells: pa.ChunkedArray) -> pa.Array:
+    trimmed = pc.utf8_trim_whitespace(in_one_piece(cells))
+    is_missing = pc.is_in(pc.ascii_lower(trimmed), pa.array(sorted(words.MISSING), TEXT))
+    return pc.if_else(is_missing, None, trimmed)
+
+
+def _booleans_as_digits(cells: pa.Array) -> pa.Array:
+    """A frame's booleans are numbers, and its CSV file spells them out."""
+    digits = pc.index_in(pc.ascii_lower(cells), pa.array(["false", "true"], TEXT))
+    return cells if digits.null_count == len(cells) else pc.coalesce(digits.cast(TEXT), cells)
+
+
+def _likely_kind(cells: pa.Array) -> Kind:
+    """What most of the cells are. If that is numbers or dates, then any other cell is a mistake to report."""
+    filled = cells.drop_null()
+    sample = filled.take(np.arange(0, len(filled), max(1, len(filled) // SAMPLE_ROWS)))
+    texts = sample.to_pylist()
+    if sum(map(dates.looks_like_date, texts)) > len(texts) / 2:
+        return "date"
+    is_numeric = pc.or_(are_numbers(sample), pc.match_substring_regex(sample, _DIGITS_AND_PUNCTUATION))
+    numeric = pc.sum(is_numeric).as_py()
+    is_yes_or_no = numeric < len(texts) and all(text.lower() in words.TRUTH for text in texts)
+    return "numeric" if numeric > len(texts) / 2 and not is_yes_or_no else "string"

@@ -1,0 +1,334 @@
+"""What each column becomes: labels, tags, numbers, dates, categories, texts or identifiers."""
+
+import csv
+import io
+import random
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from helpers import lflc, lflc_json, refusal, shared, write_toy
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from lflc_weka import LflcError, load_dataset
+from lflc_weka.data import csv_reader
+from lflc_weka.data.frames import from_frames, labels_of
+
+NAN = np.nan
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Writes columns as a CSV file, with a 0/1 label `a` unless that or `tags` is given."""
+
+    def write(name="data.csv", delimiter=",", **columns):
+        rows = len(next(iter(columns.values())))
+        if not {"a", "tags"} & set(columns):
+            columns["a"] = [row % 2 for row in range(rows)]
+        with open(tmp_path / name, "w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream, delimiter=delimiter).writerows([columns, *zip(*columns.values())])
+        return tmp_path / name
+
+    return write
+
+
+def kinds(data):
+    return {feature.name: feature.kind for feature in data.schema.features}
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1,234.50", "1,000", "7"], [1234.5, 1000, 7]),
+        (["1.234,50", "1.000", "0,5"], [1234.5, 1000, 0.5]),
+        (["$5", "-$1,200", "($3.50)"], [5, -1200, -3.5]),
+        (["1 234,5 €", "\u22122 €", "N/A"], [1234.5, -2, NAN]),
+        (["1'234.5", "12,34,567", "1e3"], [1234.5, 1234567, 1000]),
+        (["12%", "0.5 %", ""], [0.12, 0.005, NAN]),
+        (["1.234", "2.500", "?"], [1.234, 2.5, NAN]),
+    ],
+)
+def test_spellings_of_numbers(table, cells, numbers):
+    assert_array_equal(load_dataset(table(x=cells), labels="a").X.ravel(), numbers)
+
+
+def test_other_columns_and_the_training_data_settle_a_doubtful_number(table):
+    assert load_dataset(table(x=["1,234", "5"], y=["0.5", "2"]), labels="a").X[0, 0] == 1234
+    assert load_dataset(table(delimiter="\t", x=["1.234", "5"], y=["0,5", "2"]), labels="a").X[0, 0] == 1234
+    train = load_dataset(table(x=["1,234.5", "5"]), labels="a")
+    assert load_dataset(table(x=["2,500"]), like=train).X.tolist() == [[2500]]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2025-01-13 14:05", "2025/01/13 14:05:00", "13 Jan 2025 2:05 PM", "January 13th, 2025 14:05"),
+        *("13.01.2025 14:05", "1/13/25 2:05 pm", "13/01/2025 15:05+01:00", "Mon, 13-JAN-25 14:05 GMT"),
+    ],
+)
+def test_spellings_of_dates(table, cell):
+    data = load_dataset(table(day=[cell, "NA"]), labels="a")
+    assert_array_equal(data.X.ravel(), [datetime(2025, 1, 13, 14, 5, tzinfo=UTC).timestamp() * 1000, NAN])
+
+
+def test_new_dates_keep_the_order_of_the_training_data(table):
+    train = load_dataset(table(day=["02/01/1970", "13/01/1970"]), labels="a")
+    assert load_dataset(table(day=["03/01/1970"]), like=train).X.tolist() == [[2 * 86_400_000]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["7", "1,234"], "line 3: '1,234' in 'x' has a ',' that could mark decimals or thousands"),
+        (["1.5", "2.5", "3,5"], "line 4: '3,5' in 'x' has another decimal mark"),
+        (["$5", "€5"], "line 3: '€5' in 'x' is in another currency"),
+        (["1", "2", "9.5kg"], "line 4: '9.5kg' in 'x' is not a number"),
+        (["01/02/2025", "03/04/2025"], "line 2: '01/02/2025' in 'x' could have its day or its month first"),
+        (["13/02/2025", "02/13/2025"], "line 3: '02/13/2025' in 'x' is not a valid date with the day first"),
+        (["2025-02-28", "2025-02-30"], "line 3: '2025-02-30' in 'x' is not a valid date"),
+    ],
+)
+def test_doubtful_cells_are_refused_unless_the_column_is_named(table, cells, cause):
+    assert cause in refusal("info", table(x=cells), "--labels", "a")
+    assert kinds(load_dataset(table(x=cells), labels="a", nominal="x")) == {"x": "nominal"}
+
+
+def test_a_row_of_totals_is_refused(table):
+    path = table(name_=["p", "q", "Total"], x=[2, 3, 5], tags=["u;v", "u", ""])
+    assert "line 4: the last row holds the totals" in refusal("info", path, "--labels", "tags")
+
+
+def test_only_an_empty_cell_or_a_question_mark_is_a_missing_category(table):
+    data = load_dataset(table(region=["NA", "null", "EU", "", "?"]), labels="a")
+    assert data.feature_names == ["region=EU", "region=NA", "region=null"]
+    assert_array_equal(data.X, [[0, 1, 0], [0, 0, 1], [1, 0, 0], [NAN] * 3, [NAN] * 3])
+    assert load_dataset(table(region=["NA"]), like=data).X.tolist() == [[0, 1, 0]]
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_each_column_of_a_table_of_tickets_gets_its_role(table, copies):
+    rng = random.Random(0)
+    rows = range(3003)
+    columns = {
+        "ticket_id": [f"T{row}" for row in rows],
+        "customer": [f"C{row % 1001}" for row in rows],
+        "shop_id": [row % 3 for row in rows],
+        "text": [" ".join(rng.choices(["my", "card", "fails", "again", "help", "now"], k=6)) for _ in rows],
+        "chinese": ["".join(rng.choices("无法登录账单退款", k=9)) for _ in rows],
+        "team": [rng.choice(["first line support", "back office"]) for _ in rows],
+        "urgent": [rng.choice(["x", ""]) for _ in rows],
+    }
+    data = load_dataset(table(**{name: cells * copies for name, cells in columns.items()}), labels="a")
+    assert list(data.left_out) == ["ticket_id"] and data.schema.text_names == ["text", "chinese"]
+    assert data.texts["text"] == columns["text"] * copies
+    assert sparse.issparse(data.X) and [len(group) for group in data.nominal] == [1001, 3, 1, 1]
+    assert data.column_values("urgent")[:3003].tolist() == [cell == "x" for cell in columns["urgent"]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_new_value_of_a_wide_category_is_all_zeros_and_needs_no_warning(table):
+    train = load_dataset(table(customer=[f"C{row % 150:03}" for row in range(450)]), labels="a")
+    test = load_dataset(table(customer=["C007", "new", "?"]), like=train)
+    assert test.X.nnz == test.X[0, 7] == 1
+    assert_array_equal(test.column_values("Customer"), [7, NAN, NAN])
+
+
+def test_an_arff_files_identifiers_texts_and_wide_categories(tmp_path):
+    proteins = [f"P{row}" for row in range(20_000)]
+    header = f"@relation 'r: -C 1'\n@attribute a {{0,1}}\n@attribute protein {{{','.join(proteins)}}}\n"
+    header += f"@attribute family {{{','.join(proteins[:10_000])}}}\n@attribute note string\n@data\n"
+    rows = [f"{row % 2},P{row},P{row // 2},'it was seen in row {row}'\n" for row in range(20_000)]
+    (tmp_path / "genes.arff").write_text(header + "".join(rows))
+    data = load_dataset(tmp_path / "genes.arff")
+    assert kinds(data) == {"family": "nominal", "note": "text"} and data.identifiers == {"protein": proteins}
+    assert data.X.indices.tolist() == [row // 2 for row in range(20_000)]
+    assert "Left out of the features: 'protein'" in lflc("info", tmp_path / "genes.arff").stderr
+
+
+def test_a_column_has_one_role(table):
+    path = table(x=[1, 2], y=[3, 4])
+    assert "has another role too" in refusal("info", path, "--labels", "a", "--id", "a")
+    assert "has another role too" in refusal("info", path, "--labels", "a", "--id", "x", "--text", "x")
+    assert "no column 'z', which was named as text" in refusal("info", path, "--labels", "a", "--text", "z")
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        *(separator.join for separator in (";", " | ", ", ", " ")),
+        str,
+        lambda tags: str(tags).replace("'", '"'),
+        lambda tags: str(np.array(tags)),
+        lambda tags: str(tuple(tags)),
+        lambda tags: "".join(f"<{tag}>" for tag in tags),
+    ],
+)
+def test_spellings_of_tags(table, spell):
+    cells = [*map(spell, (["login", "bug"], ["Bug"], [], ["api", "login"], ["api"], ["bug", "api"])), "?"]
+    data = load_dataset(table(x=range(7), tags=cells), labels="tags")
+    assert data.label_names == ["login", "bug", "api"]
+    assert_array_equal(data.Y, [[1, 1, 0], [0, 1, 0], [0, 0, 0], [1, 0, 1], [0, 0, 1], [0, 1, 1], [NAN] * 3])
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["feature request", "bug"], ["feature request", "bug"]),
+        (["sun, moon;stars", "stars"], ["sun, moon", "stars"]),
+        (["p;q", "q,p"], ["p", "q"]),
+        (["1,2", "1"], ["1", "2"]),
+        (["yes", "no"], ["tags"]),
+    ],
+)
+def test_what_counts_as_a_tag(table, cells, names):
+    assert load_dataset(table(x=[1, 2], tags=cells), labels=-1).label_names == names
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        (["x", "", "X"], ["", "", ""], [[1, 0], [0, 0], [1, 0]]),
+        (["1", "", "?"], ["", "1", ""], [[1, 0], [0, 1], [NAN, 0]]),
+        (["1", "", "0"], ["1", "", "1"], [[1, 1], [NAN, NAN], [0, 1]]),
+        (["", "", ""], ["", "", ""], [[NAN, NAN]] * 3),
+    ],
+)
+def test_a_blank_label_means_no_only_where_nothing_else_does(table, a, b, expected):
+    assert_array_equal(load_dataset(table(x=[1, 2, 3], a=a, b=b), labels="a,b").Y, expected)
+
+
+def test_a_column_that_spells_out_the_labels_is_left_out_and_one_that_mentions_them_is_not(table):
+    pairs = [(row % 2, row % 3 == 0) for row in range(60)]
+    names = [["windy"] * windy + ["rainy"] * rainy for windy, rainy in pairs]
+    path = table(
+        summary=[" and ".join(row).title() for row in names],
+        first=[row[0] if row else "none" for row in names],
+        note=[f"it was {' '.join(row)} on day {day} of the trip" for day, row in enumerate(names)],
+        a=[0] * 60,
+        is_windy=[windy for windy, _ in pairs],
+        is_rainy=[rainy for _, rainy in pairs],
+    )
+    assert list(load_dataset(path, labels=-3).left_out) == ["summary", "first"]
+    assert list(load_dataset(path, labels=-3, nominal="first").left_out) == ["summary"]
+
+
+def test_a_renamed_file_finds_its_xml_or_is_refused(tmp_path):
+    renamed = tmp_path / "medical_training.arff.gz"
+    renamed.write_bytes(shared("data/medical-train.arff.gz").read_bytes())
+    assert "moved the first columns" in refusal("info", renamed)
+    (tmp_path / "medical.xml").write_bytes(shared("data/medical.xml").read_bytes())
+    assert load_dataset(renamed).checksum() == load_dataset(shared("data/medical-train.arff.gz")).checksum()
+    assert "medical.xml and the relation's -C name different" in refusal("info", renamed.rename(tmp_path / "a.arff.gz"))
+
+
+def test_two_files_are_joined_and_must_have_the_same_labels(tmp_path):
+    train = write_toy(tmp_path / "train.arff", 20)
+    test = write_toy(tmp_path / "test.arff", 10, seed=1)
+    data = load_dataset([train, test])
+    assert data.given_train == 20 and data.take(slice(20, None)).checksum() == load_dataset(test).checksum()
+    with pytest.raises(LflcError, match="has labels that the training data lacks: 'e'"):
+        load_dataset([train, write_toy(test, labels="abcde")])
+    with pytest.raises(LflcError, match=r"lacks labels of the training data.*'d'"):
+        load_dataset([train, write_toy(test, labels="abc")])
+
+
+def test_a_tag_that_only_the_test_file_has_counts_as_missed(table):
+    train = table("train.csv", x=[0, 1] * 10, tags=["u", "v;w"] * 10)
+    test = table("test.csv", x=[0, 1], tags=["u;new", "w;v"])
+    found = lflc_json("evaluate", train, "--labels", "tags", "--test", test, "-a", "mlknn")
+    assert found["measures"]["hamming_loss"]["mean"] == 1 / 8
+    with pytest.warns(UserWarning, match="labels that the training data lacks: 'new'"):
+        assert load_dataset(test, like=load_dataset(train, labels="tags")).Y.tolist() == [[1, 0, 0], [0, 1, 1]]
+
+
+def test_duplicates_are_counted_by_features_and_texts(table):
+    path = table(x=[1, 1, 1, 2], note=["p", "p", "q", "p"])
+    assert lflc_json("info", path, "--labels", "a", "--text", "note")["duplicate_rows"] == 1
+
+
+@pytest.mark.parametrize(
+    "cells", [["T9", "T10", "T100"], ["-2", "0.5", "10"], ["31 Dec 2024", "2 Jan 2025", "1 Feb 2025"]]
+)
+def test_identifiers_sort_as_people_sort_them(table, cells):
+    data = load_dataset(table(x=[1, 2, 3], key=cells), labels="a", identifiers="key")
+    assert data.column_values("key").tolist() == [0, 1, 2]
+
+
+def test_whole_instance_weights_are_row_counts(toy):
+    assert load_dataset(toy).row_counts() is None
+    toy.write_text(toy.read_text().rstrip() + ",{3}\n")
+    assert load_dataset(toy).row_counts().tolist() == [1] * 59 + [3]
+    toy.write_text(toy.read_text().replace("{3}", "{0.5}"))
+    with pytest.raises(LflcError, match=r"line 71: the instance weight 0\.5"):
+        load_dataset(toy).row_counts()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_csv_cells_and_lines_are_the_csv_modules_wherever_a_batch_ends(table, monkeypatch, seed):
+    rng = random.Random(seed)
+    monkeypatch.setattr(csv_reader, "BATCH_CHARACTERS", rng.choice([1, 30, 200]))
+    notes = ["".join(rng.choices('aaab ,;"\n\ré', k=rng.randrange(4))).strip() for _ in range(200)]
+    path = table(x=range(200), note=notes)
+    data = load_dataset(path, labels="a", text="note")
+    reader = csv.reader(io.StringIO(path.read_bytes().decode(), newline=""))
+    assert data.texts["note"] == notes
+    assert data.lines.tolist() == [reader.line_num for _ in reader][1:]
+
+
+def test_a_long_cell_and_another_encoding(table, tmp_path):
+    path = table(note=['"Löss"\n' * 30_000 + "end", "short"])
+    expected = load_dataset(path, labels="a", text="note").checksum()
+    for encoding in ("cp1252", "utf-16"):
+        (tmp_path / "other.csv").write_bytes(path.read_bytes().decode().encode(encoding))
+        assert load_dataset(tmp_path / "other.csv", labels="a", text="note", encoding=encoding).checksum() == expected
+    assert "not the name of an encoding" in refusal("info", path, "--encoding", "hex")
+
+
+MIXED = {
+    "size": [1.5, None, 3.0, 4.0],
+    "paid": [True, False, True, True],
+    "day": [datetime(1970, 1, day) for day in (1, 2, 3, 4)],
+    "plan": ["free", "pro", None, "NA"],
+}
+MIXED_X = [[1.5, 1, 0, 1, 0, 0], [NAN, 0, 864e5, 0, 0, 1], [3, 1, 1728e5, NAN, NAN, NAN], [4, 1, 2592e5, 0, 1, 0]]
+TAGS = [["u"], ["u", "v"], [], ["v"]]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame(MIXED),
+        pd.DataFrame(MIXED).convert_dtypes().astype({"plan": "category"}),
+        pd.DataFrame(MIXED, dtype=object, index=list("wxyz")),
+        pd.DataFrame(MIXED).astype({"size": "Sparse[float]"}),
+        pl.DataFrame(MIXED),
+        pl.DataFrame(MIXED).cast({"plan": pl.Categorical, "day": pl.Date}),
+    ],
+)
+def test_frames_of_mixed_types(frame, tmp_path):
+    data = from_frames(frame, TAGS)
+    assert_array_equal(data.X, MIXED_X)
+    assert data.Y.tolist() == [[1, 0], [1, 1], [0, 0], [0, 1]]
+    assert_array_equal(from_frames(frame[list(MIXED)[::-1]], like=data.schema).X, MIXED_X)
+    pd.DataFrame(MIXED).to_csv(tmp_path / "same.csv")
+    assert_array_equal(load_dataset(tmp_path / "same.csv", like=data).X, MIXED_X)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_labels_in_frames_and_series(library):
+    data = load_dataset(library.DataFrame(MIXED | {"tags": TAGS}), labels="tags")
+    assert labels_of(library.Series(["u", "v;u", None, "v"]))[0].tolist() == data.Y.tolist()
+    matrix, names = labels_of(library.DataFrame({"v": [0.0, None], "u": [False, True]}), ["u", "v"])
+    assert names == ["u", "v"]
+    assert_array_equal(matrix, [[0, 0], [1, NAN]])
+    with pytest.raises(LflcError, match="X has 4 rows and Y has 2"):
+        from_frames(library.DataFrame(MIXED), [[0, 1], [1, 0]])
+
+
+def test_a_frame_of_features_keeps_its_numbers_but_not_its_labels():
+    frame = pd.DataFrame({"id": [7, 8], "a": [0, 1], "b": [1, 1]})
+    with pytest.warns(UserWarning, match="is not learned from: it is a label"):
+        assert from_frames(frame, frame[["a", "b"]]).feature_names == ["id"]
