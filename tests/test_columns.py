@@ -236,9 +236,9 @@ def test_two_files_are_joined_and_must_have_the_same_labels(tmp_path):
 
 
 def test_a_tag_that_only_the_test_file_has_counts_as_missed(table):
-    train = table("train.csv", x=[0, 1] * 10, tags=["u", "v;w"] * 10)
+    train = table("train.csv", x=[0, 1] * 30, tags=["u", "v;w"] * 30)
     test = table("test.csv", x=[0, 1], tags=["u;new", "w;v"])
-    found = lflc_json("evaluate", train, "--labels", "tags", "--test", test, "-a", "mlknn")
+    found = lflc_json("evaluate", train, "--labels", "tags", "--test", test, "-a", "br", "--base", "native")
     assert found["measures"]["hamming_loss"]["mean"] == 1 / 8
     with pytest.warns(UserWarning, match="labels that the training data lacks: 'new'"):
         assert load_dataset(test, like=load_dataset(train, labels="tags")).Y.tolist() == [[1, 0, 0], [0, 1, 1]]

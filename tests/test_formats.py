@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import random
+import struct
 import warnings
 
 import numpy as np
@@ -50,6 +51,8 @@ WRITERS = {
     "signs.mat": matlab(dataset=X, **{"class": 2 * Y.T - 1}),
     "sparse.mat": matlab(X=SPARSE_X, Y=sparse.csc_matrix(Y)),
     "sparse-signs.mat": matlab(data=SPARSE_X, target=2 * Y.T - 1),
+    "unpacked.mat": lambda path: scipy.io.savemat(path, {"data": X, "target": Y.astype(np.uint8), "notes": {"a": 1}}),
+    "version-4.mat": lambda path: scipy.io.savemat(path, {"data": X, "target": Y.T}, format="4"),
     "turned.mat": matlab(data=X.T, target=Y.T.astype(bool)),
     "parts.mat": matlab(train_data=X[:20], train_target=Y[:20].T, test_data=X[20:], test_target=Y[20:].T),
     "dense.npz": lambda path: np.savez(path, X=X, y=Y),
@@ -130,6 +133,13 @@ def test_a_published_matlab_file_is_what_scipy_reads():
 def test_matlab_files_that_are_no_data_set(tmp_path, variables, cause):
     scipy.io.savemat(tmp_path / "data.mat", variables)
     assert cause in refusal("info", tmp_path / "data.mat")
+
+
+def test_a_matlab_file_on_which_scipy_would_crash(tmp_path):
+    path = written(tmp_path, "unpacked.mat")
+    doubles = struct.pack("<II", 9, X.nbytes)
+    path.write_bytes(path.read_bytes().replace(doubles, struct.pack("<II", 200, X.nbytes)))
+    assert "damaged" in refusal("info", path)
 
 
 def test_libsvm_files_agree_on_columns_that_one_of_them_does_not_use(tmp_path):

@@ -12,16 +12,18 @@ from scipy import sparse
 
 from lflc_weka.data import limits
 from lflc_weka.data.choices import Choices
+from lflc_weka.data.matlab_check import check_matlab_layout
 from lflc_weka.data.names import listed
 from lflc_weka.data.schema import numbered_labels
 from lflc_weka.data.table import Attribute, Block, Table
 from lflc_weka.data.text import Source, reading_as
-from lflc_weka.errors import excerpt, file_error
+from lflc_weka.errors import LflcError, excerpt, file_error
 from lflc_weka.numerics.matrices import Matrix, to_dense
 
 FEATURE_NAMES = ("data", "dataset", "x", "features", "feature", "fea", "instances")
 LABEL_NAMES = ("target", "targets", "class", "y", "labels", "label", "gnd")
 
+_MATLAB_NUMBERS = re.compile(r"double|single|u?int\d+|logical|sparse")
 _CSR_ARRAYS = ("data", "indices", "indptr", "shape")
 
 
@@ -43,11 +45,15 @@ def matlab_table(source: Source, choices: Choices) -> Table:
     import scipy.io
 
     with source.seekable() as stream, reading_as(source.path, "a MATLAB file"):
+        check_matlab_layout(source.path, stream.read())
         listing = {name: (shape, kind) for name, shape, kind in scipy.io.whosmat(stream)}
         wanted = _find_variables(source.path, listing)
         names = [name for variables in wanted for name in variables if name]
         tally = limits.Tally(source.path)
-        for shape, kind in (listing[name] for name in names):
+        for name in names:
+            shape, kind = listing[name]
+            if not _MATLAB_NUMBERS.fullmatch(kind):
+                raise _not_numbers(source.path, name)
             if max(shape) > limits.MAX_ROWS:
                 tally.add(max(shape), 0)
             tally.add(0, 0 if kind == "sparse" else math.prod(shape))
@@ -129,13 +135,17 @@ def _checked_width(path: Path, matrix: Matrix) -> int:
 
 def _numeric_matrix(path: Path, name: str, value: Any) -> Matrix:
     if value.dtype.kind not in "biuf" or value.ndim not in (1, 2):
-        raise file_error(path, None, f"{excerpt(name)} is not a matrix of real numbers")
+        raise _not_numbers(path, name)
     if not sparse.issparse(value):
         return value.reshape(len(value), -1)
     limits.Tally(path).add(max(value.shape), value.nnz)
     if value.format in ("csr", "csc"):
         value.check_format(full_check=True)
     return value
+
+
+def _not_numbers(path: Path, name: str) -> LflcError:
+    return file_error(path, None, f"{excerpt(name)} is not a matrix of real numbers")
 
 
 def _oriented(path: Path, parts: list[Part], labels_by_rows: bool) -> list[Part]:
