@@ -8,7 +8,8 @@ from scipy import sparse
 
 from lflc_weka.numerics.matrices import Array, Matrix
 
-MOST_BINS = 64
+QUANTILES = 128
+"""A column has at most twice as many bins, so that a bin fits a byte."""
 
 
 class Bins(NamedTuple):
@@ -107,7 +108,7 @@ def _limits(values: Array, row_count: int) -> Array:
         return distinct[:1] / 2 + distinct[1:] / 2
     if zero_count:
         counts[np.searchsorted(distinct, 0)] = zero_count
-    quantiles = np.searchsorted(np.cumsum(counts), np.arange(1, MOST_BINS) * row_count // MOST_BINS)
-    fills_a_bin = counts[quantiles] > row_count / MOST_BINS
+    quantiles = np.searchsorted(np.cumsum(counts), np.arange(1, QUANTILES) * row_count // QUANTILES)
+    fills_a_bin = counts[quantiles] > row_count / QUANTILES
     last_in_bin = np.unique(np.clip(np.append(quantiles, quantiles - fills_a_bin), 0, len(distinct) - 2))
     return distinct[last_in_bin] / 2 + distinct[last_in_bin + 1] / 2

@@ -25,7 +25,7 @@ LEAF_PENALTY = np.float32(0.5)
 LEAST_CURVATURE = np.float32(1e-3)
 """A side of a split with less is empty, but for rounding error."""
 LEAST_GAIN = 1e-4
-BEST_CUT_SHARE = 0.3
+BEST_CUT_SHARE = 0.4
 RANDOM_CUT_SHARE = 0.3
 """A tree cuts these shares of the columns where screening found best, and at random. It leaves the others out."""
 NO_CUT = 255

@@ -1,5 +1,8 @@
 """LFLC-plus: the learner for when results matter more than a paper's method. docs/lflc-plus.md gives its reasons."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from lflc_weka.learners.core.binary import certain
@@ -9,15 +12,19 @@ from lflc_weka.learners.core.training import Training
 from lflc_weka.learners.plus.gaussians import DISTANCES
 from lflc_weka.learners.plus.kernel_ridge import KERNELS, choose_mixtures, fit_kernel_ridge
 from lflc_weka.learners.plus.merged import merge_copies
+from lflc_weka.learners.plus.peak_memory import peak_bytes
 from lflc_weka.learners.plus.plan import EFFORTS, Plan, make_plan
 from lflc_weka.learners.plus.predictor import PlusModel
 from lflc_weka.learners.plus.stacking import Parts, Stages, fit_stack
 from lflc_weka.learners.plus.trees import fit_trees
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.numerics.seeds import generator
+from lflc_weka.numerics.threads import thread_count
 from lflc_weka.rules import AtLeastOne, OwnRule, Rule
 
 NEARLY_ALL = 0.97
+TELLING_ROWS = 30
+"""Where labels are unknown, this many rows must have them all known, to tell whether rows go without labels."""
 
 
 @learner
@@ -45,8 +52,8 @@ class LFLCPlus(Learner):
     block_rows: int | None = parameter(
         None,
         optional(whole(2)),
-        "The most different rows that are all centres; of more, this many are drawn, up to 4,096. "
-        "By default 12,288, or 1,024 with effort=low.",
+        "Up to this many different rows, all are centres; of more, at most this many are. "
+        "By default 12,288 to 16,384, by the number of labels, or 1,024 with effort=low.",
     )
 
     display_name = "LFLC-plus"
@@ -61,7 +68,7 @@ class LFLCPlus(Learner):
             return PlusModel(fixed)
         known = None if training.known is None else training.known[:, is_learned]
         merged = merge_copies(training.X, training.Y[:, is_learned], known, training.twins)
-        plan = self._plan(len(merged), merged.label_count)
+        plan = self._plan(training)
         order = generator(training.seed).permutation(len(merged))
         held_out = order[: plan.held_out_rows]
         centre_rows = np.sort(order[-plan.centres :])
@@ -77,19 +84,36 @@ class LFLCPlus(Learner):
         stack = fit_stack(merged, held_out, Parts(regressions, tree_sums), stages, self.n_jobs)
         return PlusModel(fixed, ridge, trees, stack)
 
-    def _plan(self, rows: int, labels: int) -> Plan:
-        return make_plan(rows, labels, EFFORTS[self.effort], self.block_rows)
+    def _plan(self, training: Training) -> Plan:
+        different_rows = len(np.unique(training.twins))
+        learned_labels = max(int(np.count_nonzero(_fixed_log_odds(training) == 0)), 1)
+        return make_plan(different_rows, learned_labels, EFFORTS[self.effort], self.block_rows)
 
     def _mixtures(self, plan: Plan) -> Array:
         distances = _chosen(self.distance, DISTANCES)
         return choose_mixtures(len(distances), _chosen(self.kernel, KERNELS), plan.separate_kernels)
 
+    def _memory(self, training: Training) -> float:
+        plan = self._plan(training)
+        return peak_bytes(training, plan, len(self._mixtures(plan)), self.trees, thread_count(self.n_jobs))
+
+    def _leaner(self, training: Training) -> Iterator[dict[str, Any]]:
+        centres = self._plan(training).centres
+        for block_rows in (4096, 2048):
+            if block_rows < centres:
+                yield {"block_rows": block_rows}
+        if self.effort != "low" and self.block_rows is None:
+            yield {"effort": "low"}
+        for block_rows in (1024, 256):
+            if block_rows < centres:
+                yield {"effort": "low", "block_rows": block_rows}
+
     def _own_rule(self, training: Training) -> Rule:
         """Where nearly every training row has a label, every new row gets one."""
-        complete_rows = training.Y if training.known is None else training.Y[training.known.all(axis=1)]
-        if training.Y.shape[1] > 1 and len(complete_rows) and complete_rows.any(axis=1).mean() >= NEARLY_ALL:
-            return AtLeastOne()
-        return OwnRule()
+        Y = training.Y if training.known is None else training.Y[training.known.all(axis=1)]
+        if Y.shape[1] == 1 or len(Y) < min(TELLING_ROWS, len(training.Y)):
+            return OwnRule()
+        return AtLeastOne() if Y.any(axis=1).mean() >= NEARLY_ALL else OwnRule()
 
 
 def _chosen(setting: str, choices: tuple[str, ...]) -> list[str]:

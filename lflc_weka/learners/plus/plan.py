@@ -1,4 +1,4 @@
-"""How large each part of lflc-plus is made for data of a given size, and the memory that this takes."""
+"""How large each part of lflc-plus is made for data of a given size."""
 
 from typing import NamedTuple
 
@@ -7,50 +7,39 @@ import numpy as np
 from lflc_weka.learners.plus.boosting import TREES_A_ROUND
 from lflc_weka.learners.plus.trees import Schedule
 
-MOST_CENTRES = 4096
-MOST_FOLDS = 5
+CENTRES = (4096, 8192)
+CENTRES_A_LABEL = 64
+"""All labels share the cost of the centres, so more labels afford more of them, within the bounds above."""
+EXACT_ROWS = 12288
 SEPARATE_ROWS = 6144
 SEPARATE_CELLS = 3_000_000
 """Up to this many rows, and rows times labels, each distance and kernel gets a regression of its own."""
 
 
 class Effort(NamedTuple):
-    """The limits that ``effort`` sets. ``trees`` is shared among the labels, so many labels get fewer each."""
+    """The limits that ``effort`` sets. ``trees`` is shared among the labels; the pairs are the least and the most."""
 
-    block_rows: int
+    block_rows: int | None
     held_out_rows: int
     trees: int
-    fewest_folds: int
-    fewest_rounds: int
-    most_rounds: int
+    folds: tuple[int, int]
+    rounds: tuple[int, int]
     sample_rows: int
 
 
 EFFORTS = {
     "normal": Effort(
-        block_rows=12288,
-        held_out_rows=12288,
-        trees=2**17,
-        fewest_folds=3,
-        fewest_rounds=4,
-        most_rounds=16,
-        sample_rows=1500,
+        block_rows=None, held_out_rows=12288, trees=100_000, folds=(3, 5), rounds=(4, 16), sample_rows=1500
     ),
-    "low": Effort(
-        block_rows=1024,
-        held_out_rows=3072,
-        trees=2**12,
-        fewest_folds=2,
-        fewest_rounds=1,
-        most_rounds=4,
-        sample_rows=500,
-    ),
+    "low": Effort(block_rows=1024, held_out_rows=3072, trees=4000, folds=(2, 3), rounds=(1, 4), sample_rows=500),
 }
 
 
 class Plan(NamedTuple):
-    """The sizes of one fit. With as many ``centres`` as rows, the kernel regressions are exact."""
+    """The sizes of one fit. With as many ``centres`` as ``rows``, the kernel regressions are exact."""
 
+    rows: int
+    labels: int
     centres: int
     separate_kernels: bool
     held_out_rows: int
@@ -59,14 +48,23 @@ class Plan(NamedTuple):
 
 def make_plan(rows: int, labels: int, effort: Effort, block_rows: int | None) -> Plan:
     """For that many different rows, and labels that are not constant."""
-    block_rows = block_rows or effort.block_rows
+    most_centres = int(np.clip(CENTRES_A_LABEL * labels, *CENTRES))
+    # Up to twice as many rows as centres, the exact solution costs no more than one on the centres.
+    block_rows = block_rows or effort.block_rows or max(EXACT_ROWS, 2 * most_centres)
     is_exact = rows <= block_rows
-    rounds_a_label = effort.trees // (labels * TREES_A_ROUND)
-    folds = int(np.clip(rounds_a_label // effort.most_rounds, effort.fewest_folds, MOST_FOLDS))
-    rounds = int(np.clip(rounds_a_label // folds, effort.fewest_rounds, effort.most_rounds))
     return Plan(
-        centres=rows if is_exact else min(block_rows, MOST_CENTRES),
+        rows=rows,
+        labels=labels,
+        centres=rows if is_exact else min(block_rows, most_centres),
         separate_kernels=is_exact and rows <= SEPARATE_ROWS and rows * labels <= SEPARATE_CELLS,
         held_out_rows=min(rows, effort.held_out_rows),
-        schedule=Schedule(folds, rounds, effort.sample_rows),
+        schedule=_schedule(labels, effort),
     )
+
+
+def _schedule(labels: int, effort: Effort) -> Schedule:
+    """Where the labels are too many for the most trees, folds are given up first, and then rounds."""
+    rounds_in_all_folds = effort.trees // (labels * TREES_A_ROUND)
+    folds = int(np.clip(rounds_in_all_folds // max(effort.rounds), *effort.folds))
+    rounds = int(np.clip(rounds_in_all_folds // folds, *effort.rounds))
+    return Schedule(folds, rounds, effort.sample_rows)

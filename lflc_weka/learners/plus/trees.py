@@ -184,7 +184,7 @@ def _importance(columns: Array, gains: Array) -> tuple[Array, Array]:
 def _sum_trees(X: Rows, columns: Array, limits: Array, questions: Array, sources: Array, values: Array) -> Array:
     row_count = len(X.starts) - 1 if X.is_sparse else len(X.dense)
     sums = np.empty((row_count, len(questions)))
-    answers = np.empty(len(columns), np.bool_)
+    answers = np.empty(len(columns), np.uint8)  # Booleans would compile to branches, and take six times as long.
     for row in range(row_count):
         cells = _spread(X, row) if X.is_sparse else X.dense[row]
         for question in range(len(columns)):
