@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from lflc_weka.experiments.results import Result
+from lflc_weka.experiments.version1 import inferred_protocol
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -28,29 +29,28 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def with_protocols(results: Sequence[Result], origin: str) -> list[Result]:
-    """Fill in the protocols and the splits' checksums that the results of one file, ``origin``, do not record."""
+    """Fill in the protocols, their shares and the splits' checksums that the file ``origin`` does not record."""
     of_each_learner = grouped(results, lambda result: (result.dataset, result.learner))
-    folds = {key: max(result.fold for result in own) for key, own in of_each_learner.items()}
-    return [
-        replace(
-            result,
-            protocol=result.protocol or _inferred_protocol(result, folds[result.dataset, result.learner]),
-            split_checksum=result.split_checksum or _split_identity(result, origin),
-        )
-        for result in results
-    ]
+    inferred = {key: _inferred(own) for key, own in of_each_learner.items()}
+    completed = []
+    for result in results:
+        protocol, train_fraction = inferred[result.dataset, result.learner]
+        if not result.protocol:
+            result = replace(result, protocol=protocol)
+        if result.train_fraction is None and result.protocol.startswith(protocol):
+            result = replace(result, train_fraction=train_fraction)
+        if not result.split_checksum:
+            result = replace(result, split_checksum=_split_identity(result, origin))
+        completed.append(result)
+    return completed
 
 
-def _inferred_protocol(result: Result, folds: int) -> str:
-    if folds > 1:
-        return f"{folds}-fold"
-    rows = result.train_size + result.test_size
-    if not rows > 0:
-        return "unknown"
-    # The roundest share that gives this many training rows.
-    shares = [step * round(100 * result.train_size / rows / step) for step in (10, 5, 1)]
-    share = next((share for share in shares if abs(share * rows / 100 - result.train_size) <= 1), shares[-1])
-    return f"{share}/{100 - share}"
+def _inferred(results: Sequence[Result]) -> tuple[str, float | None]:
+    folds = max(result.fold for result in results)
+    sizes = {(result.train_size, result.test_size) for result in results if result.train_size + result.test_size > 0}
+    if folds == 1 and not sizes:
+        return "unknown", None
+    return inferred_protocol(folds, sizes)
 
 
 def _split_identity(result: Result, origin: str) -> str:

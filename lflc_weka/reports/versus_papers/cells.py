@@ -47,6 +47,8 @@ def beside_published(rerun: Rerun) -> Section:
         section.tables.append(Table(f"{dataset}: ours / published", header, rows, name=f"published-{dataset}"))
 
     verdicts = {_row_name(rerun, each): Counter(cell.verdict for cell in rerun.cells(each)) for each in in_paper}
+    if not any(verdicts.values()):
+        return section
     verdicts["All"] = total(verdicts[_row_name(rerun, contestant)] for contestant in rerun.as_published)
     *rows, in_all = [[name, *(str(counts[verdict]) for verdict in VERDICTS)] for name, counts in verdicts.items()]
     header = ["Learner", *map(str.capitalize, VERDICTS)]
