@@ -131,10 +131,13 @@ class LIFTMap(SharedWorkMap):
 
     def memory(self, X: Matrix, Y: Array, threads: int) -> float:
         rows, features = X.shape
-        labels = Y.shape[1]
-        centres = (4 if sparse.issparse(X) else 8) * features * 2.0 * self._clusters_per_side(Sides.of(Y)).sum()
-        at_work = 8.0 * (rows + 2 * features) * np.sort(self.widths(X, Y))[-threads:].sum()
-        return float(4 * byte_size(X) + centres + at_work + 32 * rows * labels + 24 * labels * labels)
+        widths = self.widths(X, Y).astype(float)
+        centres = (4 if sparse.issparse(X) else 8) * features * self._centre_count(Y, widths)
+        at_work = 8 * (rows + 2 * features) * np.sort(widths)[-threads:].sum()
+        return float(2 * byte_size(X) + 2 * Y.size + centres + at_work)
+
+    def _centre_count(self, Y: Array, widths: Array) -> float:
+        return widths.sum()
 
     def _clusters_per_side(self, sides: Sides) -> Array:
         counts = self._uncapped_clusters(sides)
@@ -171,6 +174,10 @@ class EnsembleMap(LIFTMap):
 
     join_labels: bool = False
 
+    def memory(self, X: Matrix, Y: Array, threads: int) -> float:
+        bytes_per_cell = 28 if self.join_labels and not sparse.issparse(X) else 14
+        return super().memory(X, Y, threads) + bytes_per_cell * Y.size + 12.0 * Y.shape[1] ** 2
+
     def _clusterers(self, X: Matrix, sides: Sides, counts: Array, seed: int) -> list[Clusterer]:
         points = Points(X, sides.filled() if self.join_labels else None, UNSETTLED)
         every_row = np.arange(X.shape[0])
@@ -178,8 +185,10 @@ class EnsembleMap(LIFTMap):
         def first_clustering(label: int) -> Array:
             rng = generator(seed, label, 1)
             if counts[label] == 0:
-                return points.cluster(every_row, min(CONSTANT_LABEL_CLUSTERS, len(every_row)), rng)
-            return _cluster_sides(points.cluster, sides, label, counts[label], rng)
+                clusters = points.cluster(every_row, min(CONSTANT_LABEL_CLUSTERS, len(every_row)), rng)
+            else:
+                clusters = _cluster_sides(points.cluster, sides, label, counts[label], rng)
+            return clusters.astype(np.int32)
 
         labels = range(len(counts))
         ensemble = Ensemble(thread_map(first_clustering, labels, self.n_jobs, cost=counts), sides)
@@ -232,6 +241,14 @@ class LELCMap(EnsembleMap):
 
     def widths(self, X: Matrix, Y: Array) -> Array:
         return super().widths(X, Y)[self._most_related(Sides.of(Y))].sum(axis=1)
+
+    def memory(self, X: Matrix, Y: Array, threads: int) -> float:
+        information = 100.0 * Y.shape[1] ** 2
+        before_joining = 8.0 * X.shape[0] * np.sort(self.widths(X, Y))[-threads:].sum()
+        return super().memory(X, Y, threads) + information + before_joining
+
+    def _centre_count(self, Y: Array, widths: Array) -> float:
+        return 2.0 * self._clusters_per_side(Sides.of(Y)).sum()
 
     def _most_related(self, sides: Sides) -> Array:
         """For each label: itself, then the others by falling mutual information."""

@@ -1,6 +1,7 @@
 """The base learners: our SVM, alone or verified by Weka's SMO, and any Weka or scikit-learn classifier."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from lflc_weka.learners.core.binary import BinaryModel, Foreign, Linear
 from lflc_weka.learners.core.foreign import needs_dense, seeded_copy, users_errors
 from lflc_weka.learners.core.learner import Learner
 from lflc_weka.learners.core.parameters import POSITIVE, Allowed, learner, parameter
+from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Array, Groups, Matrix, to_dense
 from lflc_weka.svm.calibration import FOLDS, TIE_BREAK, fit_sigmoid
 from lflc_weka.svm.flat import least_squares
@@ -133,6 +135,7 @@ class ForeignBase(NamedTuple):
         model = self.fit_plain(problem)
         if hasattr(model.classifier, "predict_proba") or not hasattr(model.classifier, "decision_function"):
             return Fit(model)
+        assert problem.folds is not None
         held_out = np.full(len(problem.y), np.nan)
         for fold in range(FOLDS):
             train = problem.folds != fold
@@ -173,6 +176,10 @@ class BaseLearnerUser(Learner):
             raise LflcError("C is for the base learners smo and native; give another its cost in its own options")
         if isinstance(self.base, str):
             template(self.base)
+
+    def _leaner(self, training: Training) -> Iterator[dict[str, Any]]:
+        if self.base == "smo":
+            yield {"base": "native"}
 
     def _base_learner(self, seed: int) -> Base:
         """Fails now, not after the clustering, if Java is missing."""

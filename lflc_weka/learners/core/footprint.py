@@ -9,7 +9,8 @@ from lflc_weka.numerics.matrices import byte_size
 
 PYTHON_BYTES = 0.19 * 2**30
 """The interpreter, its libraries and the compiled loops."""
-JAVA_BYTES = 0.11 * 2**30
+JAVA_BYTES = 0.17 * 2**30
+"""The JVM, with the young part of its heap filled."""
 
 
 def around_learning(examples: Examples, training: Training, uses_java: bool) -> float:

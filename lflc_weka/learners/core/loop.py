@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.features.base import FeatureMap, IdentityMap
+from lflc_weka.features.base import FeatureMap, IdentityMap, SharedWorkMap
 from lflc_weka.learners.core.base_learners import Base, Problem
 from lflc_weka.learners.core.binary import BinaryModel, Constant, Hard
-from lflc_weka.learners.core.network import SETTINGS, Network, Step, label_features, line_above
+from lflc_weka.learners.core.network import PREDICTION_ROWS, SETTINGS, Network, Step, label_features, line_above
 from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Array, Matrix, byte_size, join_columns
 from lflc_weka.numerics.seeds import generator
@@ -21,6 +21,8 @@ from lflc_weka.numerics.twins import grouped_folds
 from lflc_weka.svm.calibration import FOLDS
 
 ANCESTORS = ("marginal", "observed", "predicted")
+JAVA_GARBAGE_BYTES = 2**28
+"""Large rows outlive a collection, and pile up in the part of Java's heap that is seldom collected."""
 _UNFITTED = Constant(False)
 
 
@@ -62,7 +64,7 @@ def fit_network(
     guesses = None
     if ancestors == "predicted" and (forests >= 0).any():
         guesses = _out_of_fold_labels(training, feature_map, base, n_jobs)
-    feature_map.fit(training.X, training.labels_for_map())
+    feature_map.fit(training.X, labels_for(feature_map, training))
     fitter = _LabelFitter(training, feature_map, base, hard, ancestors == "marginal", guesses)
     steps, outputs = _plan(forests, fitter.minority > 0, reads)
 
@@ -80,6 +82,13 @@ def fit_network(
         for index, model in zip(steps_of[label], models):
             steps[index] = replace(steps[index], model=model)
     return Network(feature_map, forests, steps, outputs, SETTINGS if ancestors == "marginal" else 1)
+
+
+def labels_for(feature_map: FeatureMap, training: Training) -> Array:
+    """Our own maps take booleans, which are an eighth of the numbers that a user's map is promised."""
+    if isinstance(feature_map, SharedWorkMap) and training.known is None:
+        return training.Y
+    return training.labels_for_map()
 
 
 def _plan(forests: Array, varies: Array, reads: Array | None) -> tuple[list[Step], Array]:
@@ -181,17 +190,36 @@ def _out_of_fold_labels(training: Training, feature_map: FeatureMap, base: Base,
     return guesses
 
 
-def loop_memory(training: Training, widths: Array, threads: int, steps_per_label: int = 1, dense: bool = True) -> float:
+def loop_memory(
+    training: Training,
+    widths: Array,
+    threads: int,
+    steps_per_label: int = 1,
+    dense: bool = True,
+    ancestors: int = 0,
+    uses_java: bool = True,
+) -> float:
     """The peak bytes of the loop, beyond its feature map, when each label's classifier reads ``widths`` columns.
 
-    ``dense`` is False where those are the training rows' own columns, in their own storage.
+    ``dense`` is False where those are the training rows' own columns, in their own storage. Up to ``ancestors``
+    columns follow them.
     """
     rows, labels = training.Y.shape
-    widest = np.sort(widths)[-threads:].astype(float)
+    widest = np.sort(widths)[-threads:].astype(float) + ancestors
     if dense or not sparse.issparse(training.X):
-        # With the ancestors' columns, centred, gathered for a Newton step, and twice on the way to Weka.
-        working = 8 * (5 * rows * widest + 4 * np.minimum(widest, rows) ** 2).sum()
+        features = 8 * rows * widest.sum()
+        newton_systems = 8 * (4 * np.minimum(widest, rows) ** 2).sum()
+        # Centred, with the ancestors' columns, and what the allocator keeps of both.
+        solving = (3 if ancestors else 2) * features + newton_systems
     else:
-        working = 7.0 * len(widest) * byte_size(training.X)
-    weights = 8.0 * steps_per_label * widths.sum()
-    return float(working + weights + 10 * rows * labels + 8 * steps_per_label * labels * min(rows, 4096))
+        features = len(widest) * 1.4 * byte_size(training.X)
+        solving = 2 * features
+    for_each_row = 8.0 * len(widest) * rows * (40 + 2 * ancestors)
+    # In shared memory with room to spare, and on a heap that grows by more than it needs.
+    in_java = 3.5 * features + min(4 * features, JAVA_GARBAGE_BYTES) if uses_java else 0
+
+    steps = steps_per_label * labels
+    kept = steps * (1000 + 8 * widths.mean() + 8 * ancestors) + 2 * rows * labels
+    predicted_rows = min(rows, threads * PREDICTION_ROWS)
+    predicting = 8 * predicted_rows * (steps + 4 * SETTINGS * min(ancestors, 8))
+    return float(kept + solving + for_each_row + in_java + predicting)

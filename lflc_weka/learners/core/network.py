@@ -22,6 +22,7 @@ from lflc_weka.prediction import Prediction
 from lflc_weka.state import are_indices, expect, integers, list_of, record, stored, whole
 
 PREDICTION_ROWS = 2048
+AVERAGED_CELLS = 2**15
 SETTINGS = 32
 """How many settings of its ancestors a label's probability is averaged over."""
 
@@ -63,13 +64,17 @@ class Network:
         return Prediction.from_log_odds(np.vstack(log_odds))
 
     def _log_odds(self, X: Matrix) -> Array:
-        each_forest = _Pass(self, X).run()[self.outputs]
-        if len(each_forest) == 1:
-            return each_forest[0].T
-        # Equation 14: the mean probability, kept in logarithms so that near-certain labels do not tie.
-        present = np.logaddexp.reduce(log_expit(each_forest))
-        absent = np.logaddexp.reduce(log_expit(-each_forest))
-        return (present - absent).T
+        each_step = _Pass(self, X).run()
+        if len(self.outputs) == 1:
+            return each_step[self.outputs[0]].T
+        log_odds = np.empty((self.outputs.shape[1], X.shape[0]))
+        for labels in blocks(len(log_odds), AVERAGED_CELLS // X.shape[0]):
+            # Equation 14: the mean probability, kept in logarithms so that near-certain labels do not tie.
+            each_forest = each_step[self.outputs[:, labels]]
+            present = np.logaddexp.reduce(log_expit(each_forest))
+            absent = np.logaddexp.reduce(log_expit(-each_forest))
+            log_odds[labels] = present - absent
+        return log_odds.T
 
     @cached_property
     def _depths(self) -> Array:

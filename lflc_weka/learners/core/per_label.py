@@ -1,11 +1,10 @@
 """The base of the learners that fit a classifier for each label. Each names its feature map and its structure."""
 
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from lflc_weka.features import FeatureMap, IdentityMap
 from lflc_weka.learners.core.base_learners import BaseLearnerUser
-from lflc_weka.learners.core.loop import fit_network, independent, loop_memory
+from lflc_weka.learners.core.loop import fit_network, independent, labels_for, loop_memory
 from lflc_weka.learners.core.network import Network
 from lflc_weka.learners.core.parameters import Allowed, learner
 from lflc_weka.learners.core.training import Training
@@ -50,18 +49,24 @@ class PerLabelLearner(BaseLearnerUser):
         feature_map = self._map_to_fit(training.seed)
         return fit_network(training, feature_map, self._forests(training), base, self.n_jobs, **self._loop_options())
 
+    def _most_ancestors(self, labels: int) -> int:
+        """For the memory estimate: the longest line of ancestors in ``_forests``."""
+        return 0
+
     def _memory(self, training: Training) -> float:
         feature_map = self._map_to_fit(training.seed)
         threads = thread_count(self.n_jobs)
-        Y = training.Y if training.known is None else training.labels_for_map()
-        widths = feature_map.widths(training.X, Y)
-        is_identity = isinstance(feature_map, IdentityMap)
-        loop = loop_memory(training, widths, threads, getattr(self, "n_trees", 1), dense=not is_identity)
+        Y = labels_for(feature_map, training)
+        loop = loop_memory(
+            training,
+            feature_map.widths(training.X, Y),
+            threads,
+            steps_per_label=getattr(self, "n_trees", 1),
+            dense=not isinstance(feature_map, IdentityMap),
+            ancestors=self._most_ancestors(Y.shape[1]),
+            uses_java=self.uses_java(),
+        )
         return feature_map.memory(training.X, Y, threads) + loop
-
-    def _leaner(self, training: Training) -> Iterator[dict[str, Any]]:
-        if self.base == "smo":
-            yield {"base": "native"}
 
 
 def own_map(feature_map: FeatureMap, seed: int) -> FeatureMap:
