@@ -96,6 +96,12 @@ def test_doubtful_cells_are_refused_unless_the_column_is_named(table, cells, cau
     assert kinds(load_dataset(table(x=cells), labels="a", nominal="x")) == {"x": "nominal"}
 
 
+def test_a_file_of_texts_and_tags_with_no_header_keeps_its_first_row(tmp_path):
+    (tmp_path / "bare.csv").write_text("my card was charged twice,billing;refund\nthe invoice is not right,billing\n")
+    with pytest.warns(UserWarning, match="has no header"):
+        assert load_dataset(tmp_path / "bare.csv", labels=-1).Y.tolist() == [[1, 1], [1, 0]]
+
+
 def test_a_row_of_totals_is_refused(table):
     path = table(name_=["p", "q", "Total"], x=[2, 3, 5], tags=["u;v", "u", ""])
     assert "line 4: the last row holds the totals" in refusal("info", path, "--labels", "tags")

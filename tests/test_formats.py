@@ -203,7 +203,7 @@ def test_json_lines_may_change_type_and_gain_keys(tmp_path, monkeypatch):
         ("data", pickle.dumps([1]), "pickle"),
         ("data.json", b'[{"a": 1}]', "one JSON array"),
         ("data.arff", b"PK\3\4", "zip archive"),
-        ("data.arff", gzip.compress(b"@relation r"), "does not end in .gz"),
+        ("data.arff", gzip.compress(b"@relation r"), "end its name in .gz"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from lflc_weka.data import dates, limits
 from lflc_weka.data.arff_header import ArffHeader, read_header
-from lflc_weka.data.arff_syntax import has_more_values, split_values, without_comment
+from lflc_weka.data.arff_syntax import has_more_values, require_liac_arff, split_values, without_comment
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.hierarchy import expand_hierarchy
 from lflc_weka.data.table import Block, Table
@@ -40,6 +40,7 @@ def read_arff(path: Path) -> Table:
 
 
 def arff_table(source: Source, choices: Choices) -> Table:
+    require_liac_arff()
     lines = _content(source)
     header = read_header(source.path, lines)
     blocks = _RowReader(source.path, header).blocks(lines)

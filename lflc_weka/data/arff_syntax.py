@@ -5,6 +5,8 @@ from itertools import islice
 
 import arff
 
+from lflc_weka.errors import LflcError
+
 QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 
 _BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|(?<![^\s,{{]){QUOTED}|['"])*+""")
@@ -42,6 +44,11 @@ def split_values(text: str) -> list[str | None]:
     if not isinstance(values, list):
         raise ValueError("a quote or a brace is out of place")
     return values
+
+
+def require_liac_arff() -> None:
+    if not hasattr(arff, "ArffException"):
+        raise LflcError("Another package called arff hides liac-arff, which reads ARFF. `lflc doctor` says where it is")
 
 
 def quote(text: str) -> str:

@@ -115,7 +115,8 @@ def _pattern(decimal: str) -> str:
 
 def _marks_shown(cells: pa.Array) -> set[str]:
     """The decimal marks of the cells that can be read in only one way."""
-    point, comma = (pc.match_substring_regex(cells, _pattern(decimal)) for decimal in ".,")
+    point = pc.match_substring_regex(cells, _pattern("."))
+    comma = pc.match_substring_regex(cells, _pattern(","))
     evidence = {".": pc.and_not(point, comma), ",": pc.and_not(comma, point)}
     return {decimal for decimal, cells_showing in evidence.items() if any_true(cells_showing)}
 

@@ -31,7 +31,10 @@ class Format(NamedTuple):
     start: str = ""
 
 
-_LIBSVM_START = r"(#.*\n|\s*\n)*+(\d+ \d+ \d+\s*\n|([\d, ]*\n)*+[-+\d, ]*?(?<![^\s])\d+:[-+.\deE]+(\s|$))"
+_COMMENTS = r"(#.*\n|\s*\n)*+"
+_THREE_SIZES = r"\d+ \d+ \d+\s*\n"
+_LABELS_AND_A_PAIR = r"([\d, ]*\n)*+[-+\d, ]*?(?<!\S)\d+:[-+.\deE]+(\s|$)"
+_LIBSVM_START = f"{_COMMENTS}({_THREE_SIZES}|{_LABELS_AND_A_PAIR})"
 
 FORMATS = {
     "ARFF": Format("lflc_weka.data.arff_reader:arff_table", (".arff",), start=r"\s*(%|@(?i:relation|attribute)\b)"),
@@ -44,31 +47,33 @@ FORMATS = {
     "xlsx": Format("lflc_weka.data.workbook_reader:workbook_table", (".xlsx", ".xlsm"), magic=b"PK\3\4"),
 }
 
+
+class _Unread(NamedTuple):
+    name: str
+    remedy: str
+    magics: tuple[bytes, ...] = ()
+    suffixes: tuple[str, ...] = ()
+
+
 _AS_CSV = "save it as CSV or Parquet"
-_UNPACK = "unpack it first"
 _UNREAD = (
-    # What it is and what to do, its first bytes, and its suffixes.
-    ("a MATLAB 7.3 file, which is not read; save it again with -v7", (b"MATLAB 7.3",), ()),
-    ("Octave's text, which is not read; save it again with -v7", (b"# Created by Octave",), ()),
-    (f"an HDF5 file, which is not read; {_AS_CSV}", (b"\x89HDF",), (".h5", ".hdf5")),
-    (f"an R data file, which is not read; {_AS_CSV}", (b"RDX2\n", b"RDX3\n"), (".rda", ".rdata", ".rds")),
-    ("an old Excel workbook (xls), which is not read; save it as xlsx or CSV", (b"\xd0\xcf\x11\xe0",), (".xls",)),
-    ("an OpenDocument spreadsheet, which is not read; save it as xlsx or CSV", (), (".ods",)),
-    (
-        f"a Python pickle, which is not read since it can run code; {_AS_CSV}",
-        (b"\x80\4", b"\x80\5"),
-        (".pkl", ".pickle"),
-    ),
-    ("one NumPy array, which is not read; save X and Y together with numpy.savez", (b"\x93NUMPY",), (".npy",)),
-    (f"a Feather file, which is not read; {_AS_CSV}", (b"ARROW1",), (".feather", ".arrow")),
-    (f"an SQLite database, which is not read; {_AS_CSV}", (b"SQLite format",), ()),
-    (f"an SPSS, Stata or SAS file, which is not read; {_AS_CSV}", (), (".sav", ".dta", ".sas7bdat")),
-    ("an XRFF file, which is not read; save it as ARFF", (), (".xrff",)),
-    ("XML, which is not read as data; give the data file, and this one with --xml", (b"<?xml",), (".xml",)),
-    ("a model, and not a data file", (), (".lflc",)),
-    ("a PDF document, and not a data file", (b"%PDF-",), ()),
-    (f"an archive; {_UNPACK}", (b"Rar!", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"), (".zip", ".tar", ".tgz", ".zst")),
-    ("compressed, but its name does not end in .gz, .bz2 or .xz", (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ"), ()),
+    _Unread("a MATLAB 7.3 file", "save it again with -v7", (b"MATLAB 7.3",)),
+    _Unread("Octave's text", "save it again with -v7", (b"# Created by Octave",)),
+    _Unread("an HDF5 file", _AS_CSV, (b"\x89HDF",), (".h5", ".hdf5")),
+    _Unread("an R data file", _AS_CSV, (b"RDX2\n", b"RDX3\n"), (".rda", ".rdata", ".rds")),
+    _Unread("an old Excel workbook (xls)", "save it as xlsx or CSV", (b"\xd0\xcf\x11\xe0",), (".xls",)),
+    _Unread("an OpenDocument spreadsheet", "save it as xlsx or CSV", (), (".ods",)),
+    _Unread("a Python pickle", _AS_CSV, (b"\x80\4", b"\x80\5"), (".pkl", ".pickle")),
+    _Unread("a single NumPy array", "save X and Y together with numpy.savez", (b"\x93NUMPY",), (".npy",)),
+    _Unread("a Feather file", _AS_CSV, (b"ARROW1",), (".feather", ".arrow")),
+    _Unread("an SQLite database", _AS_CSV, (b"SQLite format",)),
+    _Unread("an SPSS, Stata or SAS file", _AS_CSV, (), (".sav", ".dta", ".sas7bdat")),
+    _Unread("an XRFF file", "save it as ARFF", (), (".xrff",)),
+    _Unread("XML", "give the data file, and its label file with --xml", (b"<?xml",), (".xml",)),
+    _Unread("a model", "give a data file", (), (".lflc",)),
+    _Unread("a PDF document", "give a data file", (b"%PDF-",)),
+    _Unread("an archive", "unpack it", (b"Rar!", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"), (".zip", ".tar", ".tgz")),
+    _Unread("a compressed stream", "end its name in .gz, .bz2 or .xz", (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ")),
 )
 _JSON_ARRAY = re.compile(r"\s*\[\s*[\[{]")
 
@@ -90,23 +95,27 @@ def open_table(path: Path, choices: Choices, encoding: str | None = None) -> Tab
 
 
 def format_of(source: Source) -> str:
+    """A binary format's first bytes decide; then the suffix; then how the text starts."""
     suffix = plain_name(source.path).suffix.lower()
-    for description, magics, suffixes in _UNREAD:
-        if suffix in suffixes or source.head.startswith(magics):
-            raise file_error(source.path, None, f"is {description}")
-    by_suffix = [name for name, candidate in FORMATS.items() if suffix in candidate.suffixes]
-    by_magic = [
-        name for name, candidate in FORMATS.items() if candidate.magic and source.head.startswith(candidate.magic)
-    ]
+    for unread in _UNREAD:
+        if suffix in unread.suffixes or source.head.startswith(unread.magics):
+            raise file_error(source.path, None, f"is {unread.name}, which is not read as data; {unread.remedy}")
+    by_suffix = [name for name, known in FORMATS.items() if suffix in known.suffixes]
+    by_magic = [name for name, known in FORMATS.items() if known.magic and source.head.startswith(known.magic)]
     if len(by_magic) == 1:
         return by_magic[0]
     if by_magic and not set(by_suffix) & set(by_magic):
-        raise file_error(source.path, None, f"is a zip archive; if it is {' or '.join(by_magic)}, end its name so")
-    if by_suffix:
-        return by_suffix[0]
-    if _JSON_ARRAY.match(source.head_text):
+        raise file_error(
+            source.path, None, f"is a zip archive; unpack it or, if it is {' or '.join(by_magic)}, name it so"
+        )
+    return by_suffix[0] if by_suffix else _format_of_text(source)
+
+
+def _format_of_text(source: Source) -> str:
+    start = source.head_text
+    if _JSON_ARRAY.match(start):
         raise file_error(source.path, None, "is one JSON array, which is not read; save it as JSON Lines, a row a line")
-    by_start = [
-        name for name, candidate in FORMATS.items() if candidate.start and re.match(candidate.start, source.head_text)
-    ]
-    return by_start[0] if by_start else "CSV"
+    for name, known in FORMATS.items():
+        if known.start and re.match(known.start, start):
+            return name
+    return "CSV"

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data import loading
+from lflc_weka.data import assembly
+from lflc_weka.data.assembly import Labels
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.label_values import Mark, compact, mark_of
-from lflc_weka.data.loading import Labels
 from lflc_weka.data.matrix_readers import Part, matrix_table
 from lflc_weka.data.names import NameIndex, check_names, listed
 from lflc_weka.data.schema import Schema, numbered_labels
@@ -50,7 +50,7 @@ def from_frames(X: Any, Y: Any = None, *, like: Schema | None = None) -> Dataset
     >>> data.label_names, data.Y.tolist()
     (['login', 'billing'], [[1, 0], [1, 1]])
     """
-    table = loading.kept(_feature_table(X, like))
+    table = assembly.kept(_feature_table(X, like))
     rows = len(table.lines())
     if Y is None:
         names = like.labels if like else ()
@@ -60,9 +60,9 @@ def from_frames(X: Any, Y: Any = None, *, like: Schema | None = None) -> Dataset
     if labels.Y.shape[0] != rows:
         raise LflcError(f"X has {rows} rows and Y has {labels.Y.shape[0]}")
     if like is not None:
-        return loading.assemble(table, like, labels.Y)
+        return assembly.assemble(table, like, labels.Y)
     copies = _copies_of_labels(table, labels)
-    data = loading.dataset_with(table, labels, copies, Choices())
+    data = assembly.dataset_with(table, labels, copies, Choices())
     left_out = dict.fromkeys(table.names(copies), "it is a label") | data.left_out
     for name, reason in left_out.items():
         warnings.warn(f"The column {excerpt(name)} is not learned from: {reason}", stacklevel=3)
@@ -103,9 +103,9 @@ def _feature_table(X: Any, like: Schema | None) -> Table:
 
 
 def _labels(Y: Any, names: Sequence[str] | None) -> Labels:
-    table = loading.kept(_label_table(Y, names))
+    table = assembly.kept(_label_table(Y, names))
     if names is None:
-        return loading.own_labels(table, range(len(table.attributes)))
+        return assembly.own_labels(table, range(len(table.attributes)))
     present = [attribute.name for attribute in table.attributes]
     lists_tags = len(present) == 1 and present[0] not in names
     schema = Schema((), tuple(names), tag_column=table.attributes[0] if lists_tags else None)
@@ -114,7 +114,7 @@ def _labels(Y: Any, names: Sequence[str] | None) -> Labels:
     if absent:
         raise LflcError(f"Y lacks labels of the training data: {listed(absent)}")
     used = {index.find(name) for name in schema.label_columns}
-    labels = loading.matched_labels(table, schema, [])
+    labels = assembly.matched_labels(table, schema, [])
     new = [*labels.names[len(names) :], *(name for column, name in enumerate(present) if column not in used)]
     if new:
         warnings.warn(f"Y has labels that the training data lacks: {listed(new)}", stacklevel=3)

@@ -67,7 +67,8 @@ def find_header(preview: Sequence[Row], expected: Iterable[str]) -> Header | Non
     if any(matches) or not _is_data(first, below):
         return Header(first.cells, first.line, True, fit)
     # Rows with many gaps may come before the first full one.
-    first = next(row for row in rows if len(row.cells) == len(first.cells) and any(map(_is_quantity, row.cells)))
+    earlier = (row for row in rows[:start] if len(row.cells) == len(first.cells) and any(map(_is_quantity, row.cells)))
+    first = next(earlier, first)
     names = [f"column_{number}" for number in range(1, len(first.cells) + 1)]
     return Header(names, first.line - 1, False, fit)
 
@@ -94,7 +95,11 @@ def _is_data(first: Row, below: list[Row]) -> bool:
         return True
     if len(set(filled)) == len(filled) and any(column.top not in words.TRUTH for column in labels):
         return False
-    return any(_is_quantity(column.top) for column in columns) and not any(column.is_named for column in columns)
+    if any(column.is_named for column in columns):
+        return False
+    # In files that were joined end to end, the whole header recurs.
+    has_recurring_cell = any(column.top_recurs for column in columns) and all(row.cells != first.cells for row in below)
+    return has_recurring_cell or any(_is_quantity(column.top) for column in columns)
 
 
 def _filled(rows: list[Row], place: int) -> set[str]:
@@ -102,8 +107,16 @@ def _filled(rows: list[Row], place: int) -> set[str]:
 
 
 class _Column(NamedTuple):
+    """A cell of the first row, and the cells below it."""
+
     top: str
     rest: set[str]
+
+    @property
+    def top_recurs(self) -> bool:
+        """Whether the top cell, or one of its tags, is found below it too."""
+        below = {tag.strip() for cell in self.rest for tag in re.split("[;|]", cell)}
+        return any(tag.strip() in below for tag in re.split("[;|]", self.top) if tag.strip())
 
     @property
     def is_named(self) -> bool:

@@ -99,7 +99,8 @@ class _MarkReader:
             marks = sparse.csr_matrix((found, codes.indices, codes.indptr), shape=codes.shape)
         else:
             labels = np.broadcast_to(np.arange(len(self.columns)), codes.shape)
-            found = marks = self._marks_of(to_dense(codes), labels, block)
+            found = self._marks_of(to_dense(codes), labels, block)
+            marks = found
         if (found == Mark.INVALID).any():
             rows, labels = (marks == int(Mark.INVALID)).nonzero()
             text = block.text_of(codes[rows[0], labels[0]], self.attributes[labels[0]])

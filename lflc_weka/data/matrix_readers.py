@@ -87,11 +87,14 @@ def _npz_matrix(archive: Mapping[str, Any], name: str) -> Matrix:
 def _find_variables(path: Path, names: Iterable[str]) -> list[_Variables]:
     """The variables of the training and test parts, or else of the whole."""
     by_key = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
-    parts = {part: _part_variables(by_key, part) for part in ("", "train", "test")}
-    for wanted in (("train", "test"), ("",), ("train",), ("test",)):
-        found = [variables for part in wanted if (variables := parts[part])]
-        if len(found) == len(wanted):
-            return found
+    whole = _part_variables(by_key, "")
+    train = _part_variables(by_key, "train")
+    test = _part_variables(by_key, "test")
+    if train and test:
+        return [train, test]
+    single = whole or train or test
+    if single:
+        return [single]
     raise file_error(
         path,
         None,
@@ -167,10 +170,15 @@ def matrix_table(path: Path, parts: Sequence[Part], features: Sequence[str], lab
     return Table(path, "", attributes, _blocks(parts), tuple(labels), given_train=given_train, unit="row")
 
 
+def _by_rows(matrix: Matrix) -> Matrix:
+    return sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix
+
+
 def _blocks(parts: Sequence[Part]) -> Iterator[Block]:
     done = 0
     for part in parts:
-        X, Y = (sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix for matrix in part)
+        X = _by_rows(part.X)
+        Y = _by_rows(part.Y)
         stored_width = sum(0 if sparse.issparse(matrix) else matrix.shape[1] for matrix in part)
         step = limits.block_rows(stored_width if sparse.issparse(X) else X.shape[1] + Y.shape[1])
         for start in range(0, X.shape[0], step):

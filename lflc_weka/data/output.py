@@ -62,19 +62,24 @@ def _writing_in(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
             _remove_abandoned(folder)
-        # Another writer holds the exclusive lock for a moment at most, but another program may hold it for good.
-        for _ in range(LOCK_ATTEMPTS):
-            try:
-                fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                time.sleep(0.01)
-                continue
-            except OSError:
-                pass
-            break
+        _share_lock(handle)
         yield
     finally:
         os.close(handle)
+
+
+def _share_lock(handle: int) -> None:
+    """Another writer holds the exclusive lock for a moment at most, but another program may hold it for good."""
+    import fcntl
+
+    for _ in range(LOCK_ATTEMPTS):
+        try:
+            fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return
+        except BlockingIOError:
+            time.sleep(0.01)
+        except OSError:
+            return  # The file system has no locks.
 
 
 def _remove_abandoned(folder: Path) -> None:

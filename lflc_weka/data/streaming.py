@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lflc_weka.data import loading
+from lflc_weka.data import assembly
 from lflc_weka.data.choices import Choices, parse_labels
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.formats import open_table
 from lflc_weka.data.label_columns import label_columns
+from lflc_weka.data.loading import check_choices
 from lflc_weka.data.matching import Matcher
 from lflc_weka.data.roles import assign_roles
 from lflc_weka.data.schema import Schema, numbered_labels
@@ -48,17 +49,17 @@ class RowStream:
         schema = choices.like
         has_label_names = schema is not None and schema.labels != numbered_labels(label_count)
         if schema is not None:
-            loading.check_choices(choices if has_label_names else replace(choices, xml=None, labels=None), schema)
+            check_choices(choices if has_label_names else replace(choices, xml=None, labels=None), schema)
         self._table = open_table(path, replace(choices, streamed=True), encoding)
         own_labels = [] if has_label_names else _own_labels(self._table, choices, label_count)
         if schema is None:
-            self._table = loading.kept(self._table)
+            self._table = assembly.kept(self._table)
             schema = _own_schema(self._table, own_labels, choices, label_count)
         if len(own_labels) == label_count:
             schema = replace(schema, labels=self._table.names(own_labels))
         self.schema = schema
         self.path = self._table.path
-        self._matcher = Matcher(loading.with_identifiers(schema, self._table, choices.identifiers), self._table)
+        self._matcher = Matcher(assembly.with_identifiers(schema, self._table, choices.identifiers), self._table)
         self.carried: list[Attribute] = [self._table.attributes[column] for column in self._matcher.identifier_columns]
 
     def __iter__(self) -> Iterator[NewRows]:
