@@ -221,5 +221,5 @@ def loop_memory(
     steps = steps_per_label * labels
     kept = steps * (1000 + 8 * widths.mean() + 8 * ancestors) + 2 * rows * labels
     predicted_rows = min(rows, threads * PREDICTION_ROWS)
-    predicting = 8 * predicted_rows * (steps + 4 * SETTINGS * min(ancestors, 8))
+    predicting = 8 * predicted_rows * steps
     return float(kept + solving + for_each_row + in_java + predicting)

@@ -14,7 +14,7 @@ from scipy.special import log_expit
 
 from lflc_weka.errors import LflcError
 from lflc_weka.features.base import FeatureMap, Views
-from lflc_weka.learners.core.beam import Beam
+from lflc_weka.learners.core.beam import Beam, LinearSteps
 from lflc_weka.learners.core.binary import BinaryModel, Constant, Linear
 from lflc_weka.numerics.matrices import Array, Matrix, join_columns
 from lflc_weka.numerics.threads import blocks, thread_count, thread_map
@@ -91,6 +91,29 @@ class Network:
         return dict(children)
 
     @cached_property
+    def _linear_steps(self) -> LinearSteps | None:
+        """The steps from the roots down, if every one that reads its ancestors is linear."""
+        if not all(isinstance(step.model, Linear) for step in self.steps if step.inputs):
+            return None
+        order = []
+        inputs = []
+        coefficients = [np.empty(0)]
+        starts = [0]
+        pending = list(self._children[-1])
+        while pending:
+            order.append(pending.pop())
+            pending += self._children.get(order[-1], ())
+            step = self.steps[order[-1]]
+            if step.inputs and isinstance(step.model, Linear):
+                inputs += step.inputs
+                coefficients.append(step.model.slope * step.model.weights[-len(step.inputs) :])
+            starts.append(len(inputs))
+        all_coefficients = np.concatenate(coefficients)
+        return LinearSteps(
+            np.array(order), self._depths[order], np.array(starts), self._depths[inputs], all_coefficients
+        )
+
+    @cached_property
     def _steps_by_label(self) -> dict[int, list[int]]:
         steps = defaultdict(list)
         for index, step in enumerate(self.steps):
@@ -120,6 +143,8 @@ class Network:
         for index, step in enumerate(self.steps):
             expect(step.parent < index, "a step comes after its parent")
             expect(set(step.inputs) <= set(line_above(self.steps, index)), "a step reads only its ancestors")
+            if isinstance(step.model, Linear):
+                expect(len(step.model.weights) >= len(step.inputs), "a linear step has a weight for each ancestor")
             width = self.feature_map.width(step.label)
             if width is not None:
                 step.model.check(width + len(step.inputs))
@@ -145,6 +170,15 @@ class _Pass:
 
     def run(self) -> Array:
         self._score_own_features()
+        if len(self.network._children) == 1:
+            return self.log_odds  # no step has ancestors
+        if self.network._linear_steps:
+            self.network._linear_steps.average(self.log_odds, self.network.settings)
+        else:
+            self._ask_each_setting()
+        return self.log_odds
+
+    def _ask_each_setting(self) -> None:
         children = self.network._children
         root = Beam.at_root(self.rows)
         pending = [(index, root) for index in children[-1] if index in children]
@@ -153,7 +187,6 @@ class _Pass:
             room = self.network.settings if index in children else 0
             self.log_odds[index], below = beam.average(self._for_each_setting(index, beam), room)
             pending += [(child, below) for child in children.get(index, ())]
-        return self.log_odds
 
     def _score_own_features(self) -> None:
         """A label's features are made once for all its steps. A linear step's ancestors are added later."""
@@ -172,9 +205,6 @@ class _Pass:
         if not step.inputs:
             return np.repeat(self.log_odds[index, :, None], beam.weights.shape[1], axis=1)
         depths = self.network._depths[step.inputs]
-        if isinstance(step.model, Linear):
-            coefficients = step.model.slope * step.model.weights[-len(depths) :]
-            return beam.linear_log_odds(self.log_odds[index], depths, coefficients)
         Z = label_features(self.views, step.label, self.rows)
         log_odds = np.zeros(beam.weights.shape)
         for slot, weights in enumerate(beam.weights.T):
