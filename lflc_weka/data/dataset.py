@@ -198,9 +198,3 @@ def _sortable(texts: list[str]) -> Array:
 
 def _natural_key(text: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text
-
-
-def __getattr__(name: str) -> object:
-    if name != "load_dataset":
-        raise AttributeError(name)
-    return getattr(__import__("lflc_weka.data.loading", fromlist=[name]), name)

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.words import TRUTH  # noqa: F401
 from lflc_weka.errors import LflcError, file_error
 from lflc_weka.numerics.matrices import Array, Matrix, to_dense
 from lflc_weka.state import FLAG, TEXT, choice, expect, stored, tuple_of
