@@ -28,6 +28,7 @@ _OPTIONS = (
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
 )
+INITIAL_HEAP = "384m"
 _FORKED = (
     "This process was forked after Java had started, and Java cannot run in it. Start processes with "
     'multiprocessing.get_context("spawn") or with joblib, or use base="smo", which works after a fork'
@@ -142,7 +143,10 @@ def _launch(classpath: list[str]) -> None:
 def _heap_options() -> list[str]:
     heap = os.environ.get("LFLC_JAVA_HEAP")
     if not heap:
-        return []
+        # Garbage fills the initial heap, which would otherwise grow with the machine's memory. It may not be larger
+        # than a limit that the user has given to every Java.
+        is_limited = any("-Xm" in os.environ.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))
+        return [] if is_limited else [f"-Xms{INITIAL_HEAP}"]
     if not re.fullmatch(r"[1-9]\d*[gG]|[1-9]\d+[mM]", heap):
         raise LflcError(f"LFLC_JAVA_HEAP must be a size such as 8g or 512m, not {heap!r}")
     return [f"-Xmx{heap}"]

@@ -36,11 +36,16 @@ def header(value_counts: bytes) -> Any:
 
 
 @contextmanager
-def shared(X: Matrix, classes: Array, *extra: Array, reply: int = 0) -> Iterator[SharedMemory]:
-    """Write rows to shared memory that also has room for ``reply`` doubles."""
-    body = (np.diff(X.indptr), X.indices, X.data) if sparse.issparse(X) else (X.ravel(),)
-    parts = (np.array([X.shape[0], sparse.issparse(X)]), classes, *body, *extra)
-    size = sum(map(len, parts))
+def shared(
+    X: Matrix, classes: Array, *extra: Array, origin: Array | float = 0.0, reply: int = 0
+) -> Iterator[SharedMemory]:
+    """Write rows to shared memory that also has room for ``reply`` doubles. Dense rows are measured from ``origin``."""
+    head = [np.array([X.shape[0], sparse.issparse(X)]), classes]
+    if sparse.issparse(X):
+        head += [np.diff(X.indptr), X.indices]
+    start = sum(map(len, head))
+    end = start + X.size  # the stored values, if X is sparse
+    size = end + sum(map(len, extra))
     needed = max(size, reply)
     if needed > MAX_DOUBLES:
         raise LflcError(
@@ -48,7 +53,13 @@ def shared(X: Matrix, classes: Array, *extra: Array, reply: int = 0) -> Iterator
             'Use base="native", or fewer centres, as in max_centres=200.'
         )
     memory = _memory_for(needed)
-    np.concatenate(parts, out=memory.doubles[:size])
+    np.concatenate(head, out=memory.doubles[:start])
+    if sparse.issparse(X):
+        memory.doubles[start:end] = X.data
+    else:
+        np.subtract(X, origin, out=memory.doubles[start:end].reshape(X.shape))
+    if extra:
+        np.concatenate(extra, out=memory.doubles[end:size])
     yield memory
     _spare.append(memory)
 

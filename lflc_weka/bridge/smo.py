@@ -28,8 +28,7 @@ def finish(Z: Matrix, y: Array, alpha: Array, C: float, max_steps: int) -> Finis
     value_counts[-1] = 2
     # A shift changes only the bias, and spares Weka's sums the large part that all distances share.
     origin = np.zeros(width) if sparse.issparse(Z) else Z[0]
-    shifted = Z if sparse.issparse(Z) else Z - origin
-    with java_errors("training SMO"), rows.shared(shifted, y, alpha, reply=width + 1) as memory:
+    with java_errors("training SMO"), rows.shared(Z, y, alpha, origin=origin, reply=width + 1) as memory:
         header = rows.header(value_counts.tobytes())
         steps = java_class("lflc.bridge.WarmSMO").finish(header, memory.buffer, float(C), max_steps)
         weights = memory.doubles[:width].copy()

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lflc_weka.data.loading import dataset_of, matched_dataset
+from lflc_weka.data.assembly import dataset_of, matched_dataset
 from lflc_weka.data.matching import Matcher
 from lflc_weka.data.table import Block, Table
 from lflc_weka.errors import LflcError
