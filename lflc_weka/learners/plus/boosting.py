@@ -32,6 +32,8 @@ NO_CUT = 255
 NO_LEAF = 255
 ONE = np.float32(1)
 
+Real = float | np.float32
+
 
 class Grown(NamedTuple):
     """Trees, with a row for each and a column for each split.
@@ -149,7 +151,7 @@ def _differentiate(sample: Sample) -> None:
 
 
 @subroutine
-def _gain(gradient: float, curvature: float, total_gradient: float, total_curvature: float) -> float:
+def _gain(gradient: float, curvature: float, total_gradient: float, total_curvature: float) -> Real:
     """Twice the fall in the loss when one side of a split has the given sums, and both take a Newton step."""
     other_gradient = total_gradient - gradient
     other_curvature = total_curvature - curvature
@@ -211,7 +213,7 @@ def _best_splits(bins: Bins, sample: Sample) -> tuple[Array, Array]:
         first = bins.first_slots[column]
         cut_count = bins.first_slots[column + 1] - first - 1
         zero_bin = np.int64(bins.zero_bins[column])
-        best_gain = -np.inf
+        best_gain: Real = -np.inf
         gradient_sum = 0.0
         curvature_sum = 0.0
         # The zero bin's sums are not known, so each cut is summed from the end that does not hold it.
@@ -294,9 +296,9 @@ def _grow(sample: Sample, screened: Screened, cuts: Array, rate: float, odds: Ar
 
 
 @subroutine
-def _best_split(leaves: Leaves, leaf_count: int) -> tuple[float, int, int]:
+def _best_split(leaves: Leaves, leaf_count: int) -> tuple[Real, int, int]:
     """The greatest gain, with its leaf and its screened column."""
-    best_gain = np.float32(0)
+    best_gain: Real = np.float32(0)
     best_leaf = 0
     best_lane = 0
     for leaf in range(leaf_count):

@@ -80,12 +80,12 @@ class Gaussians:
 
     @cached_property
     def _by_column(self) -> Matrix:
-        centres = self.centres.astype(np.float64)
+        centres = self.centres.astype(np.float64, copy=False)
         return centres.T.tocsr() if sparse.issparse(centres) else centres.T
 
     @cached_property
     def _norms(self) -> Array:
-        return _squared_lengths(self.centres.astype(np.float64))
+        return _squared_lengths(self.centres.astype(np.float64, copy=False))
 
     def values(self, X: Matrix, dtype: type, count: int | None = None) -> Array:
         """A row for each row of X, and a column for each of the first ``count`` centres."""

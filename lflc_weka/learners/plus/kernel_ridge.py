@@ -22,6 +22,7 @@ from lflc_weka.state import expect, floats, list_of, record, stored
 KERNELS = ("wide", "narrow")
 """The wide kernel is the Gaussian itself, and the narrow one its fourth power."""
 PENALTIES = np.array([1.0, 0.3])
+"""Each kernel's ridge penalty. A mixture takes their weighted geometric mean."""
 LEAST_PENALTY = 0.01
 """However many copies a row has. With less, single precision could not solve for rows that are nearly equal."""
 FLOOR = 1e-9
@@ -59,11 +60,16 @@ class KernelRidge:
         regressions = []
         for mixture, to_labels in zip(self.mixtures, self.maps):
             terms = [_mixed(wide, shares) for wide, shares in zip(values, mixture) if shares.any()]
-            regressions.append(to_labels.apply(sum(terms[1:], start=terms[0])))
+            regressions.append(to_labels.apply(_total(terms)))
         return regressions
 
 
+def _total(terms: list[Array]) -> Array:
+    return sum(terms[1:], start=terms[0])
+
+
 def _mixed(wide: Array, shares: Array) -> Array:
+    """The shares of the wide kernel and of its fourth power, by products, which are much quicker than ``**``."""
     wide_share, narrow_share = shares.tolist()
     if not narrow_share:
         return wide * wide_share
@@ -98,11 +104,12 @@ class MixedKernel:
         self.penalty = float(np.exp(mixture.sum(axis=0) @ np.log(PENALTIES)))
 
     def values(self, X: Matrix, count: int | None = None) -> Array:
-        total = np.float32(FLOOR)
+        """A row for each row of X, and a column for each of the first ``count`` centres."""
+        terms = []
         for gaussians, shares in self.terms:
             wide = gaussians.values(X, np.float32, count)
-            total = total + _mixed(np.maximum(wide, FLOOR, out=wide), shares)
-        return np.asarray(total)
+            terms.append(_mixed(np.maximum(wide, FLOOR, out=wide), shares))
+        return _total(terms) + FLOOR
 
     def in_threads(self, X: Matrix, n_jobs: int | None) -> Array:
         """``values``, in blocks of rows that stay in the processor's cache."""

@@ -27,7 +27,7 @@ def fit_logistic(
     least_loss = np.inf
     for _ in range(MOST_STEPS):
         log_odds = coefficients.astype(inputs.dtype) @ inputs + offsets
-        loss = _log_loss(log_odds, truth, weights) + penalties @ coefficients**2 / 2
+        loss = _log_loss(log_odds, truth, weights) + float(penalties @ coefficients**2) / 2
         if loss > least_loss:
             step /= 2
             coefficients -= step

@@ -29,7 +29,7 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "normal": Effort(
-        block_rows=None, held_out_rows=12288, trees=100_000, folds=(3, 5), rounds=(4, 16), sample_rows=1500
+        block_rows=None, held_out_rows=12288, trees=100_000, folds=(4, 5), rounds=(3, 16), sample_rows=1500
     ),
     "low": Effort(block_rows=1024, held_out_rows=3072, trees=4000, folds=(2, 3), rounds=(1, 4), sample_rows=500),
 }

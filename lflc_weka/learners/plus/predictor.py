@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lflc_weka.learners.plus.kernel_ridge import KernelRidge
+from lflc_weka.learners.plus.recall import Recall
 from lflc_weka.learners.plus.stacking import Parts, Stack
 from lflc_weka.learners.plus.trees import LabelTrees
 from lflc_weka.numerics.matrices import Array, Matrix
@@ -21,6 +22,7 @@ BLOCK_ROWS = 128
     ridge=optional(record(KernelRidge)),
     trees=optional(record(LabelTrees)),
     stack=optional(record(Stack)),
+    recall=optional(record(Recall)),
 )
 @dataclass(frozen=True)
 class PlusModel:
@@ -30,18 +32,20 @@ class PlusModel:
     ridge: KernelRidge | None = None
     trees: LabelTrees | None = None
     stack: Stack | None = None
+    recall: Recall | None = None
 
     def check(self, features: int, labels: int) -> None:
         expect(len(self.fixed) == labels, "every label is scored")
-        learned = np.count_nonzero(self.fixed == 0)
+        learned = int(np.count_nonzero(self.fixed == 0))
         if self.ridge is None or self.stack is None:
-            expect(not learned and self.trees is None, "a label that is learned has its regressions and a stack")
+            expect(not learned, "a label that is learned has its regressions and a stack")
             return
         expect(learned, "a stack has a label to score")
         self.ridge.check(features, learned)
         self.stack.check(len(self.ridge.mixtures), self.trees is not None, learned)
-        if self.trees is not None:
-            self.trees.check(features, learned)
+        for part in (self.trees, self.recall):
+            if part is not None:
+                part.check(features, learned)
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
         log_odds = np.tile(self.fixed, (X.shape[0], 1))
@@ -49,13 +53,19 @@ class PlusModel:
         row_blocks = blocks(X.shape[0], BLOCK_ROWS)
 
         def fill(rows: slice) -> None:
-            if self.ridge is not None and self.stack is not None:
-                block = X if len(row_blocks) == 1 else X[rows]
-                trees = None if self.trees is None else self.trees.predict(block)
-                log_odds[rows, is_learned] = self.stack.log_odds(Parts(self.ridge.predict(block), trees))
+            log_odds[rows, is_learned] = self._learned_log_odds(X if len(row_blocks) == 1 else X[rows])
 
         thread_map(fill, row_blocks, n_jobs)
         return Prediction.from_log_odds(log_odds)
+
+    def _learned_log_odds(self, X: Matrix) -> Array:
+        if self.ridge is None or self.stack is None:
+            return np.empty((X.shape[0], 0))
+        tree_sums = None if self.trees is None else self.trees.predict(X)
+        log_odds = self.stack.log_odds(Parts(self.ridge.predict(X), tree_sums))
+        if self.recall is not None:
+            self.recall.update(X, log_odds)
+        return log_odds
 
     def own_columns(self, label: int) -> tuple[Array, Array]:
         """The encoded columns that the label's trees rely on most, the best first, and their shares of the gain.
@@ -64,4 +74,4 @@ class PlusModel:
         """
         if self.trees is None or self.fixed[label] != 0:
             return np.empty(0, np.int64), np.empty(0)
-        return self.trees.own_columns(np.count_nonzero(self.fixed[:label] == 0))
+        return self.trees.own_columns(int(np.count_nonzero(self.fixed[:label] == 0)))

@@ -129,7 +129,7 @@ def _weigh(inputs: list[Array], weights: Array) -> Array:
 
 def _own_inputs(shared: Array, parts: Parts, prior: Array) -> list[Array]:
     """What a label weighs for itself: a constant, the shared stages' verdict, the regressions and the trees."""
-    kernels = _as_log_odds(sum(parts.regressions) / len(parts.regressions), prior)
+    kernels = _as_log_odds(np.mean(parts.regressions, axis=0), prior)
     trees = np.zeros_like(shared) if parts.trees is None else parts.trees
     return [np.ones_like(shared), shared - logit(prior).astype(shared.dtype), kernels, trees]
 

@@ -63,7 +63,8 @@ def _linear_map(weights: Array, intercepts: Array, build: Build) -> Any:
 
 def _model(fields: Fields, build: Build) -> Any:
     ridge = _joined_ridge(fields["ridges"], build) if fields["ridges"] else None
-    return build("plus-model", {"fixed": fields["fixed"], "ridge": ridge, "trees": None, "stack": fields["stack"]})
+    unchanged = {name: fields[name] for name in ("fixed", "stack")}
+    return build("plus-model", unchanged | {"ridge": ridge, "trees": None, "recall": None})
 
 
 def _stack(fields: Fields, build: Build) -> Any:
