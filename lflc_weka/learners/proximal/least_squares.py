@@ -81,7 +81,7 @@ class LeastSquares:
         return product
 
     def error(self, W: Array, GW: Array) -> float:
-        """|XW - Y|^2, given GW."""
+        """|XW - Y|^2, given GW. If that has a further term PW in it, the result has tr(W'PW) added."""
         return inner(W, GW) - 2 * inner(W, self.H) + inner(self.Y, self.Y)
 
     @cached_property

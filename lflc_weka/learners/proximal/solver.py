@@ -36,7 +36,8 @@ class Problem(ABC):
     tolerance: float
 
     @abstractmethod
-    def start(self) -> Point: ...
+    def start(self) -> Point:
+        """Set the penalties and the step size 1 / L, and give the first point."""
 
     @abstractmethod
     def step(self, point: Point, ahead: Point) -> Move:
