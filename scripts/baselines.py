@@ -1,6 +1,6 @@
-"""Plain recipes from scikit-learn and stock Weka, as yardsticks for speed.
+"""Plain programs from scikit-learn and stock Weka, as baselines for speed.
 
-    python scripts/baselines.py RECIPE DATA [--repeats 10]
+    python scripts/baselines.py BASELINE DATA [--repeats 10]
 
 lift-libsvm    KMeans, then LIBSVM's linear SVM with probabilities, which is the LIFT authors' setting
 lift-weka      the same features, then Weka's SMO -N 2 -M -V 5
@@ -28,7 +28,7 @@ from sklearn.svm import SVC
 from sklearn.utils.extmath import randomized_svd
 
 from lflc_weka.data.dataset import load_dataset
-from lflc_weka.evaluation.splits import Protocol
+from lflc_weka.evaluation.splits import Splitter
 from lflc_weka.numerics.matrices import Array, Matrix, column_means
 
 Predictor = Callable[[Matrix], Any]
@@ -41,7 +41,8 @@ def kmeans_groups(X: Matrix, count: int) -> Array:
 
 def clusters_of(y: Array, group: Callable[[Array, int], Array]) -> Array:
     """Each row's cluster, with the positive and the negative rows grouped apart."""
-    count, clusters = ceil(min(y.sum(), (~y).sum()) / 10), y.astype(np.int16)
+    count = ceil(min(y.sum(), (~y).sum()) / 10)
+    clusters = y.astype(np.int16)
     for side in (y, ~y) if count > 1 else ():
         clusters[side] += 2 * group(np.flatnonzero(side), count)
     return clusters
@@ -69,12 +70,13 @@ def probability_svm(X: Matrix, y: Array) -> Any:
     return SVC(kernel="linear", probability=True, random_state=1).fit(X, y)
 
 
-def label_scores(recipe: str, X: Matrix, Y: Array, label: int, test: Matrix, clusterings: Array | None) -> Array:
-    if (y := Y[:, label]).all() or not y.any():
+def label_scores(baseline: str, X: Matrix, Y: Array, label: int, test: Matrix, clusterings: Array | None) -> Array:
+    y = Y[:, label]
+    if y.all() or not y.any():
         return np.full(test.shape[0], float(y[0]))
     clusters = lift_clusters(X, y) if clusterings is None else consensus_clusters(Y, label, clusterings)
     centres = np.array([column_means(X[clusters == cluster]) for cluster in np.unique(clusters)])
-    if recipe == "lift-weka":
+    if baseline == "lift-weka":
         from lflc_weka.bridge.classifier import WekaClassifier
 
         smo = "weka.classifiers.functions.SMO -N 2 -M -V 5"
@@ -107,7 +109,8 @@ def plain_clr(X: Matrix, Y: Array) -> Predictor:
 
 
 def plain_rakel(X: Matrix, Y: Array) -> Predictor:
-    q, bits = Y.shape[1], np.array([1, 2, 4])
+    q = Y.shape[1]
+    bits = np.array([1, 2, 4])
     subsets = np.random.default_rng(1).permutation(list(combinations(range(q), 3)))[: 2 * q]
     fits = on_threads(lambda subset: (subset, SVC(kernel="linear").fit(X, Y[:, subset] @ bits)), subsets)
     return lambda new: sum(on_threads(lambda fit: (fit[1].predict(new)[:, None] & bits > 0) @ np.eye(q)[fit[0]], fits))
@@ -116,28 +119,36 @@ def plain_rakel(X: Matrix, Y: Array) -> Predictor:
 def plain_mlknn(X: Matrix, Y: Array) -> Predictor:
     index = NearestNeighbors(n_neighbors=10, n_jobs=-1).fit(X)
     has = Y[index.kneighbors(return_distance=False)].sum(axis=1) == np.arange(11)[:, None, None]
-    no, yes = (
-        ((has & side).sum(axis=1) + 1) / (side.sum(axis=0) + 11) * (side.sum(axis=0) + 1) for side in (Y == 0, Y == 1)
-    )
-    return lambda new: np.take_along_axis(yes / (yes + no), Y[index.kneighbors(new)[1]].sum(axis=1), axis=0)
+
+    def joint(side: Array) -> Array:
+        """In proportion to the probability of being on this side with each number of positive neighbours."""
+        rows = side.sum(axis=0)
+        return ((has & side).sum(axis=1) + 1) / (rows + 11) * (rows + 1)
+
+    posterior = joint(Y == 1) / (joint(Y == 1) + joint(Y == 0))
+    return lambda new: np.take_along_axis(posterior, Y[index.kneighbors(new)[1]].sum(axis=1), axis=0)
 
 
 PLAIN = {"br": plain_br, "clr": plain_clr, "rakel": plain_rakel, "mlknn": plain_mlknn}
 
 
 @click.command(help=__doc__)
-@click.argument("recipe", type=click.Choice(["lift-libsvm", "lift-weka", "liftace-dense"]))
+@click.argument("baseline", type=click.Choice(["lift-libsvm", "lift-weka", "liftace-dense"]))
 @click.argument("path", type=Path)
 @click.option("--repeats", default=10)
-def main(recipe: str, path: Path, repeats: int) -> None:
-    data, precisions = load_dataset(path), []
+def main(baseline: str, path: Path, repeats: int) -> None:
+    data = load_dataset(path)
+    precisions = []
     with Parallel(-1) as parallel:
-        for _, _, train, test in Protocol(repeats=repeats).splits(data.Y):
-            test, clusterings = test[data.Y[test].any(axis=1)], None
-            X, Y, new = data.X[train], data.Y[train] == 1, data.X[test]
-            if recipe == "liftace-dense":
+        for _, _, train, test in Splitter(repeats=repeats).splits(data.Y):
+            test = test[data.Y[test].any(axis=1)]
+            X = data.X[train]
+            Y = data.Y[train] == 1
+            new = data.X[test]
+            clusterings = None
+            if baseline == "liftace-dense":
                 clusterings = np.array(parallel(delayed(lift_clusters)(X, y) for y in Y.T))
-            scores = parallel(delayed(label_scores)(recipe, X, Y, k, new, clusterings) for k in range(Y.shape[1]))
+            scores = parallel(delayed(label_scores)(baseline, X, Y, k, new, clusterings) for k in range(Y.shape[1]))
             precisions.append(label_ranking_average_precision_score(data.Y[test], np.transpose(scores)))
     click.echo(json.dumps({"average_precision": np.mean(precisions)}))
 
