@@ -8,10 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.data.schema import Schema
-from lflc_weka.encoding.encoder import Encoder, Texts
+from lflc_weka.encoding.encoder import Encoder
 from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.numerics.matrices import Matrix
 from lflc_weka.numerics.threads import blocks, serial_blas
+from lflc_weka.numerics.twins import Texts
 from lflc_weka.prediction import Prediction, Predictor
 from lflc_weka.rules import Rule, Threshold, fixed_rule
 from lflc_weka.state import TEXT, expect, list_of, matrix, optional, record, stored, whole

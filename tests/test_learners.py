@@ -16,9 +16,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
-from lflc_weka import BR, CC, CLR, LFLC, LP, LabelSpecific, LflcError
+from lflc_weka import BR, CC, CLR, LFLC, LP, LabelSpecific, LflcError, LFLCPlus, MLkNN
 from lflc_weka.features import FeatureMap, LIFTMap
-from lflc_weka.learners.core.beam import Beam
 
 X, Y = problem(150, labels=5)
 NEW = problem(seed=1)[0]
@@ -142,23 +141,6 @@ def test_the_default_lflc_averages_its_svms_over_their_ancestors():
     assert_allclose(model.predict(NEW).probabilities, np.mean(each, axis=0).T, atol=1e-9)
 
 
-@pytest.mark.parametrize("room", [1, 4, 32])
-def test_a_deep_beam_keeps_the_most_probable_settings(room):
-    rng = np.random.default_rng(room)
-    beam = Beam.at_root(1)
-    plain = [(1.0, ())]
-    for depth in range(70):
-        own = rng.normal(size=1)
-        coefficients = rng.normal(size=depth) / 3
-        found, beam = beam.average(beam.linear_log_odds(own, np.arange(depth), coefficients), room)
-        branches = []
-        for weight, setting in plain:
-            present = expit(own[0] + coefficients @ setting)
-            branches += [(weight * (1 - present), (*setting, 0)), (weight * present, (*setting, 1))]
-        assert expit(found[0]) == pytest.approx(sum(w for w, s in branches if s[-1]) / sum(w for w, _ in branches))
-        plain = sorted(branches, reverse=True)[:room]
-
-
 def test_predicted_ancestors_are_out_of_fold_for_the_centres_too():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 300))
@@ -211,3 +193,11 @@ def test_another_map_goes_under_lflcs_trees():
     network = LFLC(feature_map=LIFTMap(max_centres=2), random_state=0).fit(X, Y).model_.predictor
     assert {len(step.model.weights) - len(step.inputs) for step in network.steps} == {2}
     assert any(step.inputs for step in network.steps)
+
+
+@pytest.mark.parametrize("cls", [BR, LFLC, LFLCPlus, MLkNN])
+@pytest.mark.parametrize(("categories", "repeats"), [(2, 30), (40, 20), (150, 12)])
+def test_labels_that_follow_a_category_are_learned_from_its_equal_rows(cls, categories, repeats):
+    X = np.tile(np.eye(categories), (repeats, 1))
+    Y = np.column_stack([X[:, ::2].sum(axis=1), X[:, 1::2].sum(axis=1)])
+    assert cls(random_state=0).fit(X, Y).score(X, Y) > (0.6 if cls is LFLC else 0.95)

@@ -114,11 +114,7 @@ class Dataset:
 
     def row_keys(self) -> Array:
         """A number for each row, which is equal for rows with equal features, texts included."""
-        keys = twins.row_keys(self.X)
-        for name, texts in self.texts.items():
-            digests = [hashlib.blake2b(f"{name}\0{text}".encode(), digest_size=8).digest() for text in texts]
-            keys += np.frombuffer(b"".join(digests), np.uint64)
-        return keys
+        return twins.row_keys(self.X, self.texts)
 
     def row_counts(self) -> Array | None:
         """How often each row counts, by its instance weight; None if every row counts once."""

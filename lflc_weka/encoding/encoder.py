@@ -1,6 +1,6 @@
 """The part of a model that turns a row's columns into the numbers that its predictor sees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import floor
 
@@ -12,10 +12,8 @@ from lflc_weka.encoding.robust import RobustScaler, fit_robust
 from lflc_weka.encoding.text import Vocabulary, fit_vocabulary
 from lflc_weka.errors import LflcError
 from lflc_weka.numerics.matrices import Array, Groups, Matrix, in_storage, is_mostly_zero, join_columns, nonzero_counts
+from lflc_weka.numerics.twins import Texts
 from lflc_weka.state import FLAG, are_indices, expect, integers, list_of, optional, record, stored
-
-Texts = Mapping[str, Sequence[str]]
-"""Each text column's name, with its rows."""
 
 SCALES = ("robust", "range", "none")
 

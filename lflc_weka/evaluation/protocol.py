@@ -101,8 +101,7 @@ class EvaluationProtocol:
 
     def tuning_splits(self, training: Dataset, folds: int) -> list[Split]:
         """Folds within the training rows. They respect the groups or the order, and never part copies of a row."""
-        _, kinds = np.unique(training.row_keys(), return_inverse=True)
-        twins = twin_groups(kinds[:, None].astype(float))
+        twins = twin_groups(training.X, training.texts)
         if self.order_by:
             splitter = Splitter(folds, method="ordered")
             groups = training.column_values(self.order_by)

@@ -63,6 +63,9 @@ class CC(PerLabelLearner):
     def _loop_options(self) -> dict[str, Any]:
         return {"ancestors": self.ancestors}
 
+    def _most_ancestors(self, labels: int) -> int:
+        return labels - 1
+
 
 @learner
 class LabelSpecific(PerLabelLearner):

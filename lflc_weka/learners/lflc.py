@@ -12,6 +12,9 @@ from lflc_weka.learners.lift import LIFTACE
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.trees import cooccurrence, correlation_trees, label_correlations
 
+DEEPEST_TREE = 40
+"""For the estimate of memory: the deepest correlation trees that were met."""
+
 
 @learner
 class LFLC(LIFTACE):
@@ -55,6 +58,9 @@ class LFLC(LIFTACE):
 
     def _loop_options(self) -> dict[str, Any]:
         return {"ancestors": self.ancestors}
+
+    def _most_ancestors(self, labels: int) -> int:
+        return min(labels - 1, DEEPEST_TREE)
 
     def _memory(self, training: Training) -> float:
         correlations = 32 * training.Y.shape[1] ** 2

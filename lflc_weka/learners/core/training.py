@@ -8,12 +8,11 @@ from scipy import sparse
 
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.schema import Schema
-from lflc_weka.encoding.encoder import Texts
 from lflc_weka.errors import LflcError
 from lflc_weka.numerics import memory
 from lflc_weka.numerics.matrices import Array, Groups, Matrix, byte_size, to_dense
 from lflc_weka.numerics.threads import blocks
-from lflc_weka.numerics.twins import row_keys
+from lflc_weka.numerics.twins import Texts, joined_keys, row_keys, twin_groups
 
 BLOCK_CELLS = 2**22
 
@@ -47,27 +46,25 @@ class Examples:
             return self
         if not counts.any():
             raise LflcError("Every row has a weight of zero, so there is nothing to learn from")
-        counts = counts // np.gcd.reduce(counts)
         needed = (byte_size(self.X) + self.Y.size) / len(counts) * counts.sum(dtype=float)
         memory.require(needed, "Repeating the rows by their weights", "Use smaller weights.")
         return self.take(np.repeat(np.arange(len(counts)), counts))
 
-    def keys(self) -> Array:
-        """Equal for rows with the same features and labels."""
-        labels = [self.Y] if self.known is None else [self.Y, self.known]
-        parts = [row_keys(self.X), *(row_keys(np.packbits(part, axis=1)) for part in labels)]
-        parts += [np.unique(np.array(column, object), return_inverse=True)[1] for column in self.texts.values()]
-        keys = np.zeros(len(self.Y), np.uint64)
-        for part in parts:
-            keys = keys * np.uint64(0x9E3779B97F4A7C15) + part.astype(np.uint64)
-        return keys
-
     def without_uniform_repeats(self) -> Self:
-        """A file that holds every row twice says no more than one that holds it once: only relative weights count."""
-        keys = self.keys()
+        """A file that holds every row twice says no more than one that holds it once.
+
+        Equal rows that are common values, as in a balanced design, are evidence, and stay.
+        """
+        keys = row_keys(self.X, self.texts)
+        for labels in (self.Y, self.known):
+            if labels is not None:
+                keys = joined_keys(keys, row_keys(np.packbits(labels, axis=1)))
         _, kind, counts = np.unique(keys, return_inverse=True, return_counts=True)
         factor = np.gcd.reduce(counts)
         if factor == 1:
+            return self
+        _, twin_counts = np.unique(twin_groups(self.X, self.texts), return_counts=True)
+        if 2 * np.count_nonzero(twin_counts == 1) > len(keys):
             return self
         by_kind = np.argsort(kind, kind="stable")
         copy_number = np.empty(len(keys), int)
