@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
-from lflc_weka import LFLC, LLSF, LFLCPlus, measure
+from lflc_weka import LFLC, LLSF, LflcError, LFLCPlus, measure
 from lflc_weka.encoding.encoder import fit_encoder
 from lflc_weka.encoding.text import fit_vocabulary, terms_of
 from lflc_weka.numerics.matrices import to_dense
@@ -138,3 +138,26 @@ def test_medical_with_one_more_column_of_noise(cls):
 
     columns = [np.where(rng.random(n) < 0.05, nan, 0.1), rng.integers(2020, 2025, n), 1.7e12 + 3e10 * rng.random(n)]
     assert_allclose([precision(column) for column in columns], precision(np.zeros(n)), atol=0.02)
+
+
+@pytest.mark.parametrize("code", [-999, 99999])
+@pytest.mark.parametrize("share", [0.02, 0.15, 0.4, 0.7])
+def test_a_code_for_no_answer_does_not_flatten_the_answers(code, share):
+    rng = np.random.default_rng(0)
+    answers = 10 * rng.random((500, 1))
+    is_coded = rng.random(500) < share
+    found = encoded(np.where(is_coded[:, None], code, answers))[:, 0]
+    alone = encoded(answers[~is_coded])[:, 0]
+    assert np.std(found[~is_coded] - alone) < 0.01
+    assert 0.1 < abs(found[is_coded][0] - found[~is_coded]).min() < 0.5
+
+
+def test_three_known_values_are_not_a_constant():
+    column = np.array([[5], [nan], [1], [9], [nan]])
+    assert_allclose(encoded(column)[:, 0], np.arcsinh(1) * np.array([0.5, 0.5, 0, 1, 0.5]))
+
+
+def test_a_model_refuses_rows_of_another_width():
+    X, Y = problem()
+    with pytest.raises(LflcError, match="1 columns, but the model reads 6"):
+        LLSF().fit(X, Y).model_.predict(X[:, :1])

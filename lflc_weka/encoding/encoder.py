@@ -50,6 +50,8 @@ class Encoder:
         return self.input_width + sum(len(vocabulary.terms) for vocabulary in self.vocabularies)
 
     def transform(self, X: Matrix, texts: Texts) -> Matrix:
+        if X.shape[1] != self.input_width:
+            raise LflcError(f"The rows have {X.shape[1]:,} columns, but the model reads {self.input_width:,}")
         scaled = self.scaler.transform(in_storage(X, self.is_sparse))
         return self._finished(scaled, _term_weights(self.vocabularies, texts))
 

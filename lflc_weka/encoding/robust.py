@@ -24,6 +24,8 @@ SPREAD_WEIGHT = 0.5
 """Brings the middle 80% of a column's values to about the width of a 0/1 column."""
 BESIDE_TEXT = 0.25
 """The weight of every other column beside TF-IDF rows, all of whose words together have the length 1."""
+CODE_DISTANCE = 10
+"""A repeated value that lies this many times their range away from all others is a code, as -999 is for "no answer"."""
 BLOCK_CELLS = 2**22
 
 _PER_COLUMN = dict.fromkeys(("fill", "low", "high", "centre", "spread", "start", "divisor"), floats("columns"))
@@ -130,6 +132,7 @@ def _bulk(X: Matrix) -> Bulk:
 
 def _measure_full(values: Array, columns: Array, bulk: Bulk) -> None:
     rising = np.sort(np.ascontiguousarray(values.T), axis=1)
+    _drop_codes(rising)
     known = (~np.isnan(rising)).sum(axis=1)
     places = np.arange(len(columns))
 
@@ -144,6 +147,11 @@ def _measure_full(values: Array, columns: Array, bulk: Bulk) -> None:
     bulk.spread[columns] = (from_high_end(0.1) - from_low_end(0.1)) / 2
     bulk.below[columns] = np.maximum(centre - from_low_end(1 - BULK), 0)
     bulk.above[columns] = from_high_end(1 - BULK) - centre
+    # Of three values, every quantile is the middle one.
+    of_three = known == 3
+    if of_three.any():
+        for distances in (bulk.spread, bulk.below, bulk.above):
+            distances[columns[of_three]] = np.diff(rising[of_three, :3]).min(axis=1)
 
     offsets = rising - centre[:, None]
     offsets[abs(offsets) <= ROUNDING * abs(centre[:, None])] = 0
@@ -151,6 +159,32 @@ def _measure_full(values: Array, columns: Array, bulk: Bulk) -> None:
     if is_peaked.any():
         bulk.is_peaked[columns[is_peaked]] = True
         _measure_peaked(sparse.csc_matrix(offsets[is_peaked].T), columns[is_peaked], bulk)
+
+
+def _drop_codes(rising: Array) -> None:
+    """Make a gap of each code. One that reached a quantile would set the spread, and flatten all other values."""
+    known = (~np.isnan(rising)).sum(axis=1)
+    places = np.arange(len(rising))
+    inward = known - 1 - _rank(BULK, known)
+    least_repeats = rising[:, 0] == rising[places, inward]
+    greatest_repeats = rising[places, known - 1] == rising[places, known - 1 - inward]
+    for place in np.flatnonzero(least_repeats | greatest_repeats):
+        values = rising[place, : known[place]]
+        for is_repeated, end in ((least_repeats[place], values[0]), (greatest_repeats[place], values[-1])):
+            others = values[values != end]
+            if is_repeated and _is_code(end, others, len(values)):
+                rising[place] = np.nan
+                rising[place, : len(others)] = others
+                break
+
+
+def _is_code(value: float, others: Array, count: int) -> bool:
+    """``others`` are the rest of the column's ``count`` values, in rising order."""
+    if len(others) < max(0.1 * count, 10):
+        return False
+    width = others[-1] - others[0]
+    distance = max(others[0] - value, value - others[-1])
+    return bool(ROUNDING * abs(others[-1]) < width < distance / CODE_DISTANCE)
 
 
 def _measure_peaked(offsets: sparse.csc_matrix, columns: Array, bulk: Bulk) -> None:
@@ -171,7 +205,8 @@ def _measure_peaked(offsets: sparse.csc_matrix, columns: Array, bulk: Bulk) -> N
         return found
 
     bulk.spread[columns] = quantile(0.9)
-    bulk.below[columns] = bulk.above[columns] = quantile(BULK)
+    bulk.below[columns] = quantile(BULK)
+    bulk.above[columns] = bulk.below[columns]
 
 
 def _rank(share: float, counts: Array) -> Array:
