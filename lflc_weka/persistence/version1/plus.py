@@ -4,17 +4,14 @@ Such a model had no trees. For each distance it had a regression for each block 
 one regression on the centres of all blocks, in which each block keeps its own width of Gaussian.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from lflc_weka.numerics.matrices import Array, Matrix, join_rows
+from lflc_weka.persistence.version1.converter import Build, Converter, Fields
 from lflc_weka.state import expect
-
-Fields = dict[str, Any]
-Build = Callable[[str, Fields], Any]
 
 _KERNEL_OF_SHARPNESS = {1: 0, 4: 1}
 
@@ -75,5 +72,4 @@ def _stack(fields: Fields, build: Build) -> Any:
     return build("stack", unchanged | {"mixing": mixing, "own_weights": None})
 
 
-CONVERTERS: dict[str, Callable[[Fields, Build], Any]] = {"kernel-ridge": _block, "plus-model": _model, "stack": _stack}
-"""By the old kind: a function of its fields, and of one that makes and checks a record of today."""
+CONVERTERS: dict[str, Converter] = {"kernel-ridge": _block, "plus-model": _model, "stack": _stack}

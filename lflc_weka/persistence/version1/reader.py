@@ -2,15 +2,17 @@
 
 import io
 import pickle
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from lflc_weka.data.schema import Schema
+from lflc_weka.data.schema import Schema, numbered_labels
 from lflc_weka.data.table import Attribute
 from lflc_weka.persistence.contents import Contents, Named
 from lflc_weka.persistence.decode import TreeReader
-from lflc_weka.persistence.version1.records import CONVERTERS, PICKLED_KINDS, Fields
+from lflc_weka.persistence.version1.converter import Fields
+from lflc_weka.persistence.version1.records import CONVERTERS, PARAMETERS, PICKLED_KINDS
 from lflc_weka.rules import OwnRule
 
 _FITTED = ("scaler_", "model_", "rule_", "classes_", "n_samples_", "cooccurrence_", "schema_")
@@ -36,7 +38,10 @@ class _Unpickler(pickle.Unpickler):
 class Version1Reader(TreeReader):
     def contents(self, node: Any) -> Contents:
         if "kind" in node:
-            return self._split(node["kind"], self.read_fields(node["fields"]))
+            named, model = self._split(node["kind"], self.read_fields(node["fields"]))
+            # Version 1 also saved any attribute that a user had put on the estimator.
+            parameters = {name: value for name, value in named.parameters.items() if name in PARAMETERS}
+            return Contents(Named(named.name, parameters), model)
         estimator = self.read(node)
         fields = {name: self._converted(value) for name, value in vars(estimator).items()}
         if isinstance(estimator, _Pickled):
@@ -51,7 +56,7 @@ class Version1Reader(TreeReader):
         own_rule = OwnRule()
         counts = {"rows": fields["n_samples_"], "cooccurrence": fields["cooccurrence_"]}
         parts = {
-            "schema": fields["schema_"] or _schema_of_frame(fields),
+            "schema": _schema(fields),
             "encoder": fields["scaler_"],
             "predictor": fields["model_"],
             "rule": fields["rule_"] or own_rule,
@@ -91,9 +96,13 @@ class Version1Reader(TreeReader):
         return value.item() if isinstance(value, np.generic) else value
 
 
-def _schema_of_frame(fields: Fields) -> Schema | None:
-    """A model that was fitted on a frame knew its columns' names, though not its labels'."""
+def _schema(fields: Fields) -> Schema | None:
+    schema = fields["schema_"]
+    numbered = numbered_labels(fields["cooccurrence_"].shape[0])
+    if schema:
+        # A model that was fitted on a data set and a y of another width kept the data set's label names.
+        return schema if len(schema.labels) == len(numbered) else replace(schema, labels=numbered)
     if "feature_names_in_" not in fields:
         return None
-    features = tuple(Attribute(str(name)) for name in fields["feature_names_in_"])
-    return Schema(features, tuple(f"label_{label}" for label in range(len(fields["classes_"]))))
+    # A model that was fitted on a frame knew its columns' names, though not its labels'.
+    return Schema(tuple(Attribute(str(name)) for name in fields["feature_names_in_"]), numbered)

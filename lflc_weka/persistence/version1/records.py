@@ -1,14 +1,9 @@
 """How each record of version 1 becomes one of today's. A kind that is not listed here has not changed."""
 
-from collections.abc import Callable
 from typing import Any
 
 from lflc_weka.persistence.version1 import plus
-
-Fields = dict[str, Any]
-Build = Callable[[str, Fields], Any]
-"""Makes and checks one of today's records, from its kind and its fields."""
-Converter = Callable[[Fields, Build], Any]
+from lflc_weka.persistence.version1.converter import Build, Converter, Fields
 
 
 def _scaler(fields: Fields, build: Build) -> Any:
@@ -35,6 +30,14 @@ CONVERTERS: dict[str, Converter] = {
     "network": _adding("network", settings=1),
     **plus.CONVERTERS,
 }
+
+PARAMETERS = {
+    *("scale", "top_features", "nominal", "threshold", "random_state", "n_jobs", "base", "C", "feature_map"),
+    *("ratio", "max_centres", "n_trees", "ancestors", "correlation", "n_related", "dependence", "n_neighbours"),
+    *("own_neighbour", "hard", "order", "max_label_sets", "subset_size", "n_subsets", "subsets", "smoothing"),
+    *("alpha", "beta", "gamma", "max_iter", "distance", "kernel", "label_stage", "row_stage", "block_rows"),
+}
+"""Every parameter that a learner had."""
 
 PICKLED_KINDS = {
     "data.scaling.Scaler": "scaler",
