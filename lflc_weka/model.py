@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.schema import Schema
+from lflc_weka.data.schema import Schema, numbered_labels
 from lflc_weka.encoding.encoder import Encoder
 from lflc_weka.errors import LflcError, suggestion
 from lflc_weka.numerics.matrices import Matrix
@@ -110,7 +110,7 @@ class Model:
     def label_names(self) -> list[str]:
         if self.schema:
             return list(self.schema.labels)
-        return self.summary.label_names or [f"label_{label}" for label in range(self.label_count)]
+        return self.summary.label_names or list(numbered_labels(self.label_count))
 
     def label_index(self, name: str) -> int:
         if name not in self.label_names:

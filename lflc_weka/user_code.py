@@ -1,6 +1,7 @@
 """Classes of other people's code: finding them by name, and telling when their source has changed."""
 
 import ast
+import dis
 import hashlib
 import importlib
 import linecache
@@ -9,9 +10,11 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec, resolve_name
+from numbers import Number
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from lflc_weka.errors import LflcError, file_error, suggestion
@@ -20,6 +23,12 @@ MODULE_PREFIX = "lflc_user_"
 
 _sources: dict[str, bytes] = {}
 """The source of each module that was loaded from a file, by the module's name."""
+_first_read: dict[str, tuple[object, bytes]] = {}
+"""By an imported module's name: its spec, which a reload replaces, and its source when that was first read."""
+
+
+def is_ours(code: type | FunctionType) -> bool:
+    return code.__module__.partition(".")[0] == __package__
 
 
 def is_reference(text: str) -> bool:
@@ -45,7 +54,7 @@ def find(reference: str) -> Any:
 
 def explain(error: Exception) -> str:
     """An error of other people's code in one line, with the last place in the user's own files."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users_file(frame.filename)]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
 
@@ -84,11 +93,6 @@ def install(source: bytes, file_name: str) -> ModuleType:
     return sys.modules[name]
 
 
-def loaded_modules() -> list[ModuleType]:
-    """The modules loaded from files. Another machine cannot import them, so they must be sent by value."""
-    return [sys.modules[name] for name in _sources]
-
-
 def sources_named_in(pickled: bytes) -> dict[str, bytes]:
     return {name: source for name, source in _sources.items() if name.encode() in pickled}
 
@@ -108,18 +112,22 @@ def fingerprint(code: type | FunctionType) -> str:
     for part in code.__mro__ if isinstance(code, type) else [code]:
         module = sys.modules.get(part.__module__)
         package = sys.modules.get(part.__module__.partition(".")[0])
-        if part.__module__.partition(".")[0] in (__package__, *sys.stdlib_module_names):
+        if is_ours(part) or part.__module__.partition(".")[0] in sys.stdlib_module_names:
             continue
         if module is None or not (module.__name__ in _sources or Path(vars(module).get("__file__") or "").is_file()):
             digest.update(_bytecode(part))
-        elif _is_users_file(str(module.__file__)):
+        elif is_users_file(str(module.__file__)):
             digest.update(b"".join(_sources_behind(module.__name__, str(module.__file__), seen)))
         else:
             digest.update(str(getattr(package, "__version__", "")).encode())
+        # A name does not tell apart two lambdas, or two things that one function made.
+        if "<" in part.__qualname__:
+            digest.update(_bytecode(part))
     return digest.hexdigest()[:16]
 
 
-def _is_users_file(file_name: str) -> bool:
+def is_users_file(file_name: str) -> bool:
+    """Whether this is Python source that is not installed, and so may be edited, or absent on another machine."""
     path = Path(file_name).resolve()
     is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
     is_ours = path.is_relative_to(Path(__file__).resolve().parent)
@@ -134,11 +142,26 @@ def _sources_behind(name: str, file_name: str, seen: set[str]) -> Iterator[bytes
     seen.add(file_name)
     source = _sources.get(name) or Path(file_name).read_bytes()
     yield source
+    yield _outdated_source(name, source)
     package = name if Path(file_name).name == "__init__.py" else name.rpartition(".")[0]
     for imported in _imports_of(source, package):
         other_file = _users_file_of(imported)
         if other_file:
             yield from _sources_behind(imported, other_file, seen)
+
+
+def _outdated_source(name: str, source: bytes) -> bytes:
+    """What this process still runs of a module that was edited after its import; else nothing.
+
+    The old code's results must not be stored as the new code's, which a later process would reuse.
+    """
+    if name not in sys.modules:
+        return b""
+    spec = sys.modules[name].__spec__
+    if name not in _first_read or _first_read[name][0] is not spec:
+        _first_read[name] = (spec, source)
+    first_source = _first_read[name][1]
+    return b"" if first_source == source else first_source
 
 
 def _imports_of(source: bytes, package: str) -> Iterator[str]:
@@ -156,26 +179,61 @@ def _users_file_of(name: str) -> str | None:
     """Looking a module up imports the packages above it, so an installed package is not looked into."""
     try:
         top = find_spec(name.partition(".")[0])
-        if top is None or (top.origin and not _is_users_file(top.origin)):
+        if top is None or (top.origin and not is_users_file(top.origin)):
             return None
         found = find_spec(name)
     except (ImportError, ValueError):
         return None
-    return found.origin if found and found.origin and _is_users_file(found.origin) else None
+    return found.origin if found and found.origin and is_users_file(found.origin) else None
 
 
 def _bytecode(code: type | FunctionType) -> bytes:
-    """For a notebook, which has no file: the instructions of its methods, and of the functions there that they call."""
-    members = vars(code).values() if isinstance(code, type) else [code]
-    functions = [member for member in members if isinstance(member, FunctionType)]
-    for function in functions:
-        for name in function.__code__.co_names:
-            called = function.__globals__.get(name)
-            if isinstance(called, FunctionType) and called.__module__ == code.__module__ and called not in functions:
-                functions.append(called)
-    return marshal.dumps([_instructions(function.__code__) for function in functions], 2)
+    """For code that no file stands for, as in a notebook: its instructions, and the constants and code that it uses."""
+    reached: list[Any] = [code]
+    content: list[Any] = []
+    for current in reached:
+        if isinstance(current, FunctionType):
+            content.append(_instructions(current.__code__))
+        for value in _used_by(current):
+            if _is_constant(value):
+                content.append(repr(value))
+            elif isinstance(value, type | FunctionType) and value.__module__ == code.__module__:
+                reached += [] if value in reached else [value]
+    return marshal.dumps(content, 2)
 
 
-def _instructions(code: Any) -> list[Any]:
-    constants = [_instructions(item) if hasattr(item, "co_code") else repr(item) for item in code.co_consts]
+def _used_by(code: type | FunctionType) -> Iterator[Any]:
+    """A class's members, or a function's defaults and the variables that it reads from outside."""
+    if isinstance(code, type):
+        for name, member in vars(code).items():
+            # Python adds entries of its own, some of them only once an object has been copied.
+            if callable(member) or not name.startswith("__"):
+                yield member.fget if isinstance(member, property) else getattr(member, "__func__", member)
+        return
+    yield from code.__defaults__ or ()
+    yield from (code.__kwdefaults__ or {}).values()
+    for cell in code.__closure__ or ():
+        with suppress(ValueError):  # a variable that has no value yet
+            yield cell.cell_contents
+    yield from (code.__globals__[name] for name in _names_in(code.__code__) if name in code.__globals__)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    """The global names that the instructions read."""
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names_in(inner)
+
+
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _is_constant(list(value.items()))
+    if isinstance(value, list | tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, Number | str | bytes | None)
+
+
+def _instructions(code: CodeType) -> list[Any]:
+    constants = [_instructions(item) if isinstance(item, CodeType) else repr(item) for item in code.co_consts]
     return [code.co_code, code.co_names, constants]

@@ -86,3 +86,24 @@ def test_unknown_labels_are_not_negatives(name):
     if name != "lsml":
         assert prediction.probabilities.mean() == pytest.approx(clean(name).probabilities.mean(), rel=0.15)
     assert figures(prediction)["macro_auc"] > figures(clean(name))["macro_auc"] - 0.05
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_round_counts_of_few_patterns_are_not_taken_for_a_repeated_file(weighted):
+    rows = np.array([[1.0], [1.0], [0.0], [0.0]])
+    y = np.array([1, 0, 1, 0])
+    counts = np.array([40, 60, 20, 880])
+    learner = ESTIMATORS["br"](base="native", random_state=0)
+    if weighted:
+        learner.fit(rows, y, sample_weight=counts)
+    else:
+        learner.fit(rows.repeat(counts, axis=0), y.repeat(counts))
+    assert_allclose(learner.predict_proba([[1], [0]])[:, 0], [0.4, 20 / 900], atol=0.04)
+
+
+@pytest.mark.parametrize("name", ["lflc", "br", "mlknn"])
+def test_a_truth_table_that_is_seen_many_times_is_learned(name):
+    table = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    truth = np.column_stack([table.all(axis=1), table.any(axis=1)])
+    learner = ESTIMATORS[name](random_state=0).fit(np.tile(table, (50, 1)), np.tile(truth, (50, 1)))
+    assert_array_equal(learner.predict(table), truth)

@@ -1,6 +1,7 @@
 """Other people's estimators, base learners and feature maps, through the one resolver."""
 
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,9 +10,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multioutput import MultiOutputClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVR
 
-from lflc_weka import LIFT, LflcError, OutsideLearner, load, load_dataset
+from lflc_weka import LIFT, LflcError, MLkNN, OutsideLearner, load, load_dataset
 from lflc_weka.learners.resolver import resolve
 
 X, Y = problem(120)
@@ -129,3 +131,65 @@ def test_a_fault_in_a_users_code_is_reported_with_its_line(toy, method):
     assert "give a feature map as feature_map" in refusal("evaluate", toy, "-a", f"{method}:Squares")
     method.write_text(method.read_text().replace("X / self.scale", "X / self.scales"))
     assert "mine.py, line 13" in refusal("evaluate", toy, "-a", f"{method}:Nearest")
+
+
+def identity_of(estimator):
+    return resolve(estimator).identity()
+
+
+def test_one_feature_and_all_features_are_two_forests():
+    assert identity_of(RandomForestClassifier(max_features=1)) != identity_of(RandomForestClassifier(max_features=1.0))
+
+
+def test_lambdas_closures_and_partial_functions_are_told_apart():
+    def power(exponent):
+        return lambda distances: distances**exponent
+
+    weights = [lambda d: d, lambda d: -d, power(1), power(2), partial(np.add, 1), partial(np.add, 2), power(1)]
+    identities = [str(identity_of(KNeighborsClassifier(weights=each))) for each in weights]
+    assert len(set(identities)) == 6 and identities[-1] == identities[2]
+
+
+NOTEBOOK = """
+from sklearn.linear_model import Ridge
+POWER = 2
+def raised(X): return [[x**POWER for x in row] for row in X]
+class Mine(Ridge):
+    @staticmethod
+    def shift(): return 3
+    def fit(self, X, Y): return super().fit(raised(X), Y + self.shift())
+"""
+
+
+def test_an_edit_in_a_notebook_changes_the_identity():
+    def after(cells):
+        names = {"__name__": "notebook"}
+        exec(cells, names)
+        return str(identity_of(names["Mine"]))
+
+    edits = [NOTEBOOK.replace(old, new) for old, new in [("= 2", "= 4"), ("return 3", "return 5"), ("x**", "x*")]]
+    assert len({after(cells) for cells in [NOTEBOOK, NOTEBOOK, *edits]}) == 4
+
+
+def test_code_that_was_edited_but_not_reloaded_does_not_pass_for_the_new_code(method):
+    identities = [identity_of(f"{method}:Nearest")]
+    method.with_name("sharpness.py").write_text("SHARPNESS = 50\n")
+    identities.append(identity_of(f"{method}:Nearest"))
+    script = f"from lflc_weka.learners.resolver import resolve; print(resolve({f'{method}:Nearest'!r}).identity())"
+    assert run(sys.executable, "-c", script).stdout.strip() not in map(str, identities)
+
+
+def test_a_wrapper_for_many_labels_takes_one():
+    assert adapted(MultiOutputClassifier(LogisticRegression()), Y[:, :1]).predict_proba(NEW).shape == (80, 1)
+
+
+class Reversed(MLkNN):
+    def predict(self, X):
+        return 1 - super().predict(X)
+
+
+def test_a_command_does_not_go_around_a_subclass_that_predicts_for_itself(toy):
+    data = load_dataset(toy)
+    Reversed().fit(data).save(toy.with_name("model"))
+    assert load(toy.with_name("model"), trust=True).score(data) < 0.1
+    assert "with its own predict" in refusal("predict", toy.with_name("model"), toy, "--trust")

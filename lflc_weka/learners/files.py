@@ -9,12 +9,12 @@ import numpy as np
 
 from lflc_weka.data.output import atomic_file
 from lflc_weka.errors import LflcError, file_error
-from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.learner import PREDICTING_METHODS, Learner
 from lflc_weka.learners.registry import ADAPTERS, PLACES, class_at, name_of
 from lflc_weka.model import Model
 from lflc_weka.persistence import model_file
 from lflc_weka.persistence.contents import Contents, Named
-from lflc_weka.state import KINDS, expect
+from lflc_weka.state import KINDS, InvalidState, expect
 
 
 def save_model(target: IO[bytes] | str | PathLike[str], learner: Learner, model: Model) -> None:
@@ -27,6 +27,16 @@ def save_model(target: IO[bytes] | str | PathLike[str], learner: Learner, model:
 
 
 def read_model(path: str | PathLike[str], trust: bool = False) -> tuple[Learner, Model]:
+    """For callers that predict with the model alone, which would go around a subclass's own way to predict."""
+    learner, model = read_file(path, trust)
+    own_methods = learner.overridden(PREDICTING_METHODS)
+    if own_methods:
+        message = f"holds a {type(learner).__name__} with its own {own_methods[0]}, so use it through lflc_weka.load"
+        raise file_error(path, None, message)
+    return learner, model
+
+
+def read_file(path: str | PathLike[str], trust: bool = False) -> tuple[Learner, Model]:
     try:
         with open(path, "rb") as stream:
             # A large file of another kind is refused without being read.
@@ -64,7 +74,7 @@ def _unfitted(named: Named) -> Learner:
     try:
         learner.check_parameters()
     except LflcError as error:
-        expect(False, str(error))
+        raise InvalidState(str(error)) from None
     return learner
 
 

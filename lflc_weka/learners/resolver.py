@@ -7,11 +7,10 @@ from typing import Any
 from lflc_weka import user_code
 from lflc_weka.errors import LflcError
 from lflc_weka.learners.core.foreign import unfitted_copy
-from lflc_weka.learners.core.learner import Learner
+from lflc_weka.learners.core.learner import PREDICTING_METHODS, Learner
 from lflc_weka.learners.registry import ADAPTERS, class_at, learner_class
 
 JAVA_PREFIXES = ("meka.", "mulan:")
-_PREDICTING = ("fit", "predict", "predict_proba", "decision_function", "predict_all")
 
 
 def resolve(spec: Any, parameters: Mapping[str, Any] | None = None) -> Learner:
@@ -46,23 +45,17 @@ def _unconfigured(spec: Any) -> Learner:
             return learner_class(spec.lower())()
         spec = user_code.find(spec)
     method = _instance(spec)
-    if isinstance(method, Learner) and not _overrides_estimator(method):
+    if isinstance(method, Learner) and not method.overridden(["fit", *PREDICTING_METHODS]):
         return method.copy_unfitted()
     if not hasattr(method, "fit"):
         hint = "; a feature map is given as feature_map" if hasattr(method, "transform") else ""
         raise LflcError(f"{type(method).__name__} is not a learner, since it has no fit method{hint}")
-    if not any(hasattr(method, name) for name in _PREDICTING[1:]):
-        hint = "; give a feature map as feature_map to label-specific or lflc" * hasattr(method, "transform")
+    if not any(hasattr(method, name) for name in PREDICTING_METHODS):
+        hint = "; give a feature map as feature_map to label-specific or lflc" if hasattr(method, "transform") else ""
         raise LflcError(f"{type(method).__name__} has no predict, predict_proba or decision_function{hint}")
     adapter = class_at(ADAPTERS["outside"])().set_params(estimator=unfitted_copy(method))
     # A subclass of one of ours scales for itself.
     return adapter.set_params(scale="none") if isinstance(method, Learner) else adapter
-
-
-def _overrides_estimator(learner: Learner) -> bool:
-    """Whether a subclass has its own ``fit`` or ``predict``, which ``train`` and the model would go around."""
-    users_classes = [cls for cls in type(learner).__mro__ if cls.__module__.partition(".")[0] != "lflc_weka"]
-    return any(name in vars(cls) for cls in users_classes for name in _PREDICTING)
 
 
 def _instance(found: Any) -> Any:

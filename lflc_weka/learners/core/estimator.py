@@ -116,17 +116,21 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
         return frame
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The subset accuracy: the share of rows whose known labels are all right."""
+        """The subset accuracy: the share of rows whose known labels are all right.
+
+        A ``Dataset`` brings its own labels, which are matched by name, and its instance weights.
+        """
         predicted = self.predict(X)
-        if y is None and isinstance(X, Dataset):
-            y = X.Y
-        truth, known = labels_for(self.model_, y, len(predicted))
+        truth, known = labels_for(self.model_, X if y is None and isinstance(X, Dataset) else y, len(predicted))
         is_wrong = (predicted == 1) != truth
+        weights = np.ones(len(truth)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        if isinstance(X, Dataset):
+            weights = weights * X.weights
         if known is not None:
             is_wrong &= known
-        weights = np.ones(len(truth)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
-        if known is not None:
             weights = weights * known.any(axis=1)
+        if not weights.any():
+            raise LflcError("No row has both a known label and a weight, so there is nothing to score")
         return float(np.average(~is_wrong.any(axis=1), weights=weights))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -179,15 +183,25 @@ def save(model: Estimator, path: str | PathLike[str]) -> None:
 
 
 def load(path: str | PathLike[str], trust: bool = False) -> Estimator:
-    """Read a model file of any release, as a fitted learner. ``save`` has an example.
+    """Read a model file of any release, as a fitted learner.
 
     Parameters
     ----------
     path : str or path
     trust : bool
         Admit a Weka, scikit-learn or custom object, whose loading can run code. Without it, loading runs none.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from lflc_weka import MLkNN, load_dataset
+    >>> data = load_dataset("arff/digits.arff")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     MLkNN().fit(data).save(f"{folder}/digits.lflc")
+    ...     load(f"{folder}/digits.lflc").predict(data.X[1:2]).tolist()
+    [[0, 1, 1, 0, 0, 0, 0]]
     """
-    learner, model = files.read_model(path, trust)
+    learner, model = files.read_file(path, trust)
     estimator = object.__new__(estimator_class(type(learner)))
     estimator.__dict__.update(vars(learner))
     return estimator._holding(model)

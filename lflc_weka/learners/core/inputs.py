@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array
 
 from lflc_weka.data import frames
 from lflc_weka.data.dataset import Dataset
+from lflc_weka.data.schema import numbered_labels
 from lflc_weka.errors import LflcError
 from lflc_weka.learners.core.training import Examples, read_labels, read_weights
 from lflc_weka.model import Model, Rows
@@ -52,16 +53,27 @@ def rows_for(model: Model, X: Any, owner: str) -> Rows:
 
 
 def labels_for(model: Model, y: Any, rows: int) -> tuple[Array, Array | None]:
-    """True labels in the model's order: where they are positive, and where known."""
-    has_names = model.schema is not None or model.summary.label_names is not None
-    truth, known = read_labels(_label_columns(y, model.label_names if has_names else None)[0], rows)
+    """True labels in the model's order: where they are positive, and where known. y may be a ``Dataset``."""
+    names = None if tuple(model.label_names) == numbered_labels(model.label_count) else model.label_names
+    labels = _labels_of_dataset(y, names) if isinstance(y, Dataset) else _label_columns(y, names)[0]
+    truth, known = read_labels(labels, rows)
     if truth.shape[1] != model.label_count:
         raise LflcError(f"y has {truth.shape[1]} labels, but the model has {model.label_count}")
     return truth, known
 
 
+def _labels_of_dataset(data: Dataset, names: list[str] | None) -> Matrix:
+    if names is None or names == data.label_names:
+        return data.Y
+    places = {name: place for place, name in enumerate(data.label_names)}
+    absent = [name for name in names if name not in places]
+    if absent:
+        raise LflcError(f"{data.path} lacks the model's label {absent[0]!r}; load it with like=model.schema_")
+    return data.Y[:, [places[name] for name in names]]
+
+
 def _has_names(value: Any) -> bool:
-    return frames.is_frame(value) and all(isinstance(name, str) for name in value.columns)
+    return frames.is_frame(value) and any(isinstance(name, str) for name in value.columns)
 
 
 def _is_plain(model: Model) -> bool:
@@ -74,7 +86,17 @@ def _label_columns(y: Any, names: list[str] | None) -> tuple[Any, list[str] | No
     """The labels as a matrix, with their names if y has any: as a frame, or as each row's tags."""
     if _has_names(y) or _is_tags(y):
         return frames.labels_of(y, names)
-    return y if sparse.issparse(y) else np.asarray(y), None
+    if sparse.issparse(y):
+        return y, None
+    try:
+        return np.asarray(y.astype(float) if frames.is_frame(y) else _unmasked(y)), None
+    except ValueError:
+        raise LflcError("y must have a 0 or 1 for every label in each row, or each row's tags as texts") from None
+
+
+def _unmasked(values: Any) -> Any:
+    """A masked cell is missing, whatever number lies under the mask."""
+    return np.ma.filled(values.astype(float), np.nan) if isinstance(values, np.ma.MaskedArray) else values
 
 
 def _is_tags(y: Any) -> bool:
@@ -95,4 +117,4 @@ def _matrix(X: Any) -> Matrix:
     is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
     if is_plain and not np.isinf(X).any():
         return X
-    return check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")
+    return check_array(_unmasked(X), accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -41,6 +41,7 @@ from lflc_weka.prediction import Predictor
 from lflc_weka.rules import THRESHOLDS, OwnRule, Rule, checked_threshold, fixed_rule, is_threshold
 from lflc_weka.trees import cooccurrence
 
+PREDICTING_METHODS = ("predict", "predict_proba", "decision_function", "predict_all")
 THRESHOLD_FOLDS = 5
 FEATURE_SHARES = (0.5, 0.2, 0.1, 0.02)
 """The values of ``top_features`` that are tried as the last remedy for a lack of memory."""
@@ -104,6 +105,11 @@ class Learner(Parameterised, ABC):
         """As ``-a`` takes it."""
         return name_of(type(self)) or user_code.name_of(type(self))
 
+    def overridden(self, methods: Iterable[str]) -> list[str]:
+        """Those of the scikit-learn methods that a user's subclass defines. ``train`` and a model go around them."""
+        users_classes = [cls for cls in type(self).__mro__ if not user_code.is_ours(cls)]
+        return [method for method in methods if any(method in vars(cls) for cls in users_classes)]
+
     @classmethod
     def declared(cls) -> dict[str, Parameter]:
         return declared_parameters(cls)
@@ -145,12 +151,14 @@ class Learner(Parameterised, ABC):
     def identity(self) -> dict[str, Any]:
         """All that a result depends on. Defaults are left out, so that a new parameter does not outdate results."""
         defaults = self._defaults()
+        declared = self.declared()
         parameters = {}
         for name, value in self.get_params(deep=False).items():
-            if name != "n_jobs" and as_data(value) != as_data(defaults[name]):
-                parameters[name] = as_data(value)
+            own = as_data(value, is_ours=name in declared)
+            if name != "n_jobs" and own != as_data(defaults[name], is_ours=name in declared):
+                parameters[name] = own
         revision = f"{SHARED_REVISION}.{self.revision}"
-        if not type(self).__module__.startswith("lflc_weka"):
+        if not user_code.is_ours(type(self)):
             revision += f".{user_code.fingerprint(type(self))}"
         return {"algorithm": self.name, "revision": revision, "parameters": parameters}
 

@@ -121,7 +121,8 @@ class OutsideLearner(Learner):
             is_classifier = tags.estimator_type == "classifier"
             takes_many = tags.target_tags.multi_output or (is_classifier and tags.classifier_tags.multi_label)
             # It would read one label as a single target, and give a column of scores for each class.
-            if not takes_many or (is_classifier and training.Y.shape[1] == 1):
+            is_one_target = is_classifier and tags.target_tags.single_output and training.Y.shape[1] == 1
+            if not takes_many or is_one_target:
                 return None
         estimator = self._prepared_estimator(training.seed, thread_count(self.n_jobs))
         try:

@@ -115,7 +115,8 @@ def read_labels(y: Any, rows: int) -> tuple[Array, Array | None]:
         raise LflcError(f"y must have a row of labels for each of the {rows} rows of X, but its shape is {given.shape}")
     positive = np.empty(given.shape, bool)
     known = np.empty(given.shape, bool)
-    zeros = minus_ones = 0
+    zeros = 0
+    minus_ones = 0
     for block in blocks(rows, BLOCK_CELLS // given.shape[1]):
         values = to_dense(given[block])
         positive[block] = values == 1
