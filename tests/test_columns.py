@@ -241,6 +241,39 @@ def test_two_files_are_joined_and_must_have_the_same_labels(tmp_path):
         load_dataset([train, write_toy(test, labels="abc")])
 
 
+def test_joined_files_give_what_one_file_of_all_their_rows_gives(table):
+    columns = {
+        "region": ["EU", "NA", "", "EU", "Asia", "na", "Africa", "EU"],
+        "x": range(8),
+        "tags": ["u", "v;u", "", "u", "w", "u;w", "z", "v"],
+    }
+    paths = [
+        table(f"part{start}.csv", **{name: cells[start : start + 3] for name, cells in columns.items()})
+        for start in (0, 3, 6)
+    ]
+    whole = load_dataset(table(**columns), labels="tags")
+    joined = load_dataset(paths, labels="tags")
+    assert joined.schema == whole.schema and joined.checksum() == whole.checksum()
+    with pytest.warns(UserWarning, match="'Asia' is no value of 'region'"):
+        tested = load_dataset(paths[0], labels="tags", test=paths[1])
+    assert tested.given_train == 3
+    assert_array_equal(tested.X[:, 0], [0, 1, NAN, 0, NAN, 1])
+
+
+def test_joined_files_keep_the_indices_and_declared_values_of_each(tmp_path):
+    (tmp_path / "a.svm").write_text("0 1:1\n1 2:2\n")
+    (tmp_path / "b.svm").write_text("2 0:3 4:5\n")
+    data = load_dataset([tmp_path / "a.svm", tmp_path / "b.svm"])
+    assert data.X.toarray().tolist() == [[0, 1, 0, 0, 0], [0, 0, 2, 0, 0], [3, 0, 0, 0, 5]]
+    assert data.Y.tolist() == np.eye(3).tolist()
+    for name, values, row in (("a", "sand,clay", "{0 1}"), ("b", "loam,sand", "1,loam")):
+        header = f"@relation 'r: -C 1'\n@attribute y {{0,1}}\n@attribute soil {{{values}}}\n@data\n"
+        (tmp_path / f"{name}.arff").write_text(header + row)
+    data = load_dataset([tmp_path / "a.arff", tmp_path / "b.arff"])
+    assert data.feature_names == ["soil=sand", "soil=clay", "soil=loam"]
+    assert data.column_values("soil").tolist() == [0, 2]
+
+
 def test_a_tag_that_only_the_test_file_has_counts_as_missed(table):
     train = table("train.csv", x=[0, 1] * 30, tags=["u", "v;w"] * 30)
     test = table("test.csv", x=[0, 1], tags=["u;new", "w;v"])

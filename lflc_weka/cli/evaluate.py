@@ -45,7 +45,7 @@ def evaluate(path: Path, form: str, **given: Any) -> None:
     protocol, *others = protocols_of(given, has_test_file=given["test"] is not None)
     if others:
         raise click.UsageError("This command takes one share. `lflc experiment` tries several, for a curve.")
-    data = load_data(data_paths(path, given["test"], given["join"]), given)
+    data = load_data(data_paths(path, given["test"], given["join"]), given, test=given["test"])
 
     with progress(f"{recipe.scheme} on {data.name}") as report:
         evaluation = trial.evaluate(

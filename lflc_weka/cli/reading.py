@@ -38,7 +38,11 @@ def reading_arguments(given: Options) -> dict[str, Any]:
 
 
 def load_data(
-    path: Path | Sequence[Path], given: Options, like: "Dataset | Schema | None" = None, scored: bool = False
+    path: Path | Sequence[Path],
+    given: Options,
+    like: "Dataset | Schema | None" = None,
+    scored: bool = False,
+    test: Path | None = None,
 ) -> "Dataset":
     """Load files as the ``reading`` options say, and tell which columns are left out.
 
@@ -61,7 +65,7 @@ def load_data(
         if scored:
             return load_scored(path, schema, encoding, Choices(**arguments))
         return load_dataset(path, encoding=encoding, like=schema, **arguments)
-    data = load_dataset(path, **arguments)
+    data = load_dataset(path, test=test, **arguments)
     for reason in dict.fromkeys(data.left_out.values()):
         names = [name or "(no name)" for name, own in data.left_out.items() if own == reason]
         click.echo(f"Left out of the features: {listed(names, MOST_NAMES)} ({reason}).", err=True)

@@ -74,6 +74,12 @@ def matched_dataset(table: Table, schema: Schema, choices: Choices = NO_CHOICES)
 def scored_dataset(table: Table, schema: Schema, labels: LabelChoice = None) -> Dataset:
     """The data set of a table that must have the training data's label columns. New tags become further labels."""
     table = kept(table)
+    found = scored_labels(table, schema, labels)
+    return assemble(table, replace(schema, labels=found.names), found.Y)
+
+
+def scored_labels(table: Table, schema: Schema, labels: LabelChoice) -> Labels:
+    """The labels of ``scored_dataset``, from a table whose blocks were kept."""
     index = NameIndex(table)
     absent = [name for name in schema.label_columns if index.find(name) is None]
     if absent:
@@ -83,8 +89,7 @@ def scored_dataset(table: Table, schema: Schema, labels: LabelChoice = None) -> 
     if extra and not table.lists_labels:
         raise table.error(None, f"has labels that the training data lacks: {listed(table.names(extra))}")
     _warn_of_other_columns(table, sorted(set(matcher.other_columns) - set(extra)))
-    found = matched_labels(table, schema, extra)
-    return assemble(table, replace(schema, labels=found.names), found.Y)
+    return matched_labels(table, schema, extra)
 
 
 def own_labels(table: Table, columns: Sequence[int]) -> Labels:

@@ -22,6 +22,8 @@ class Choices:
         False for a table that holds only features.
     streamed : bool
         True if the rows are used a block at a time, and not kept.
+    joined : bool
+        True if the rows are added to those of ``like``, so that features which it lacks still count.
     """
 
     xml: Path | None = None
@@ -32,6 +34,7 @@ class Choices:
     like: Schema | None = None
     labelled: bool = True
     streamed: bool = False
+    joined: bool = False
 
     def expected_names(self) -> list[str]:
         """The names that the file is known to have, which help to find its header."""

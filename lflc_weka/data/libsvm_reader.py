@@ -45,7 +45,8 @@ def libsvm_table(source: Source, choices: Choices) -> Table:
         features = np.arange(X.indices.min(initial=1).clip(max=1), X.indices.max(initial=0) + 1)
         labels = np.unique(Y.indices)
     if choices.like is not None:
-        features = _trained_features(source, features, (feature.name for feature in choices.like.features))
+        trained = _trained_features(source, features, (feature.name for feature in choices.like.features))
+        features = np.union1d(features, trained) if choices.joined else trained
         labels = np.union1d(labels, _numbers_in(choices.like.labels, "label_")) if len(labels) else labels
     part = Part(_columns(X, features), _columns(Y, labels))
     table = matrix_table(source.path, [part], [f"x{n}" for n in features], [f"label_{n}" for n in labels])

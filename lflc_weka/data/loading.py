@@ -4,14 +4,16 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lflc_weka.data.assembly import dataset_of, matched_dataset, scored_dataset
+from lflc_weka.data.assembly import dataset_of, kept, matched_dataset, scored_dataset
 from lflc_weka.data.choices import NO_CHOICES, Choices, LabelChoice, parse_labels
 from lflc_weka.data.dataset import Dataset, join
 from lflc_weka.data.formats import open_table
+from lflc_weka.data.joining import joined_dataset
 from lflc_weka.data.label_columns import label_columns, read_label_names
 from lflc_weka.data.names import folded, listed
 from lflc_weka.data.schema import Schema
@@ -31,13 +33,15 @@ def load_dataset(
     nominal: Sequence[str] = (),
     encoding: str | None = None,
     like: Dataset | Schema | None = None,
+    test: FilePath | Any = None,
 ) -> Dataset:
     """Read a data set: ARFF, CSV, MATLAB, LIBSVM, npz, Parquet, xlsx, JSON Lines, or a data frame.
 
     Parameters
     ----------
     path : path, list of paths, or a pandas or Polars frame
-        Several files are joined, and the first decides the columns. Two are taken for training and test rows.
+        Several files are joined: the first decides each column's kind, and the categories, tags and LIBSVM indices
+        are those of them all. Two are taken for training and test rows.
     xml : path, optional
         MULAN's label file. By default NAME.xml beside the data, and failing that ``-C`` in the relation.
     labels : int, str or list of str, optional
@@ -50,6 +54,8 @@ def load_dataset(
         The encoding of a text file. By default UTF-8.
     like : Dataset or Schema, optional
         The training data. This file's columns are matched to it by name, and its labels may be absent.
+    test : path or frame, optional
+        Test rows, which follow the others. They are read as a trained model would: a new category is missing.
 
     Returns
     -------
@@ -72,19 +78,23 @@ def load_dataset(
     sources = list(path) if isinstance(path, list | tuple) else [path]
     if not sources:
         raise LflcError("There is no file to load")
+    if schema is not None and test is not None:
+        raise LflcError("Give like or test, not both")
     if schema is not None:
         check_choices(choices, schema)
         return join([matched_dataset(_open(source, choices, encoding), schema, choices) for source in sources])
     table = _open(sources[0], choices, encoding)
     columns = label_columns(table, choices.xml, labels)
-    parts = [dataset_of(table, columns, choices)]
+    table = kept(table)
+    data = dataset_of(table, columns, choices)
     if labels is not None:
-        _warn_of_labels_left_out(table, parts[0].schema, choices.xml)
-    if len(sources) == 1:
-        return parts[0]
-    for source in sources[1:]:
-        parts.append(load_scored(source, parts[-1].schema, encoding, choices))
-    return replace(join(parts), given_train=len(parts[0].lines) if len(parts) == 2 else None)
+        _warn_of_labels_left_out(table, data.schema, choices.xml)
+    if len(sources) > 1:
+        data = joined_dataset(table, data, sources[1:], partial(_open, encoding=encoding), choices)
+    if test is None:
+        return data
+    test_rows = load_scored(test, data.schema, encoding, choices)
+    return replace(join([data, test_rows]), given_train=len(data.lines))
 
 
 def load_scored(

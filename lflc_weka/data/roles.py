@@ -130,13 +130,33 @@ def _category(table: Table, column: int) -> Attribute:
     attribute = table.attributes[column]
     if attribute.kind != "nominal":
         texts = table.coded(column).texts
-        filled = [text for text in texts if text is not None and text.strip() not in words.MISSING_CATEGORY]
-        spelling_of = {folded(text): text for text in reversed(filled)}
-        values = tuple(spelling_of[key] for key in sorted(spelling_of))
+        values = _categories_among(texts)
         if len(values) == 1 and folded(values[0]) in words.POSITIVE and "" in texts:
             values = ("", *values)  # Ticks against blanks: here a blank is a value, and not a gap.
         attribute = Attribute(attribute.name, "nominal", values)
-    return replace(attribute, sparse=True) if len(attribute.values) > MOST_DENSE_CATEGORIES else attribute
+    return _sparse_if_wide(attribute)
+
+
+def with_categories_of(feature: Attribute, table: Table, column: int) -> Attribute:
+    """A nominal feature with the further categories of a table's column."""
+    declared = table.attributes[column].values
+    known = set(map(folded, feature.values))
+    new = [value for value in declared or _categories_among(table.coded(column).texts) if folded(value) not in known]
+    if not new:
+        return feature
+    values = (*feature.values, *new) if declared else tuple(sorted([*feature.values, *new], key=folded))
+    return _sparse_if_wide(replace(feature, values=values))
+
+
+def _categories_among(texts: Sequence[str | None]) -> tuple[str, ...]:
+    """In alphabetical order, each in the letter case that it first has."""
+    filled = [text for text in texts if text is not None and text.strip() not in words.MISSING_CATEGORY]
+    spelling_of = {folded(text): text for text in reversed(filled)}
+    return tuple(spelling_of[key] for key in sorted(spelling_of))
+
+
+def _sparse_if_wide(feature: Attribute) -> Attribute:
+    return replace(feature, sparse=True) if len(feature.values) > MOST_DENSE_CATEGORIES else feature
 
 
 class _LeakFinder:

@@ -40,16 +40,16 @@ class DataSource:
 
     @property
     def paths(self) -> list[Path]:
-        """The data files."""
+        """The data files, but for a test file."""
         if not isinstance(self.origin, str | PathLike):
             return []
         return data_paths(self.origin, self.options.get("test"), self.options.get("join"))
 
     @property
     def files(self) -> list[Path]:
-        """The data files and the label file."""
+        """The data files, the test file and the label file."""
         xml = self.options.get("xml") or (self.paths and xml_beside(self.paths[0]))
-        return [*self.paths, Path(xml)] if xml else self.paths
+        return [Path(part) for part in (*self.paths, self.options.get("test"), xml) if part]
 
     def load(self) -> Dataset:
         reading = {name: value for name, value in self.options.items() if name in READING}
@@ -63,7 +63,7 @@ class DataSource:
         if not self.paths and not frames.is_frame(self.origin):
             kind = type(self.origin).__name__
             raise LflcError(f"A data set is a path, a data frame, a Dataset or a pair (X, Y), not a {kind}")
-        data = load_dataset(self.paths or self.origin, **reading)
+        data = load_dataset(self.paths or self.origin, test=self.options.get("test"), **reading)
         if data.left_out:
             columns = listed(list(data.left_out))
             warnings.warn(f"Left out of the features of {self.name or data.name}: {columns}", stacklevel=2)
@@ -83,10 +83,10 @@ def _pair_as_dataset(X: Any, Y: Any) -> Dataset:
 
 
 def data_paths(path: str | PathLike[str], test: Any, join: Any) -> list[Path]:
-    """A data file, and the one whose rows follow its own, if any."""
+    """A data file, and the one that is joined to it, if any."""
     if test and join:
         raise ArgumentError("Give `test` or `join`, not both")
-    return [Path(part) for part in (path, test or join) if part]
+    return [Path(part) for part in (path, join) if part]
 
 
 def is_pair(value: Any) -> bool:
