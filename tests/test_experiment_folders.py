@@ -88,6 +88,12 @@ def test_a_name_or_a_default_reruns_nothing_but_a_revision_does(toy, folder, mon
         assert experiment(toy, "mlknn", folder, repeats=2).ran == 2
 
 
+def test_a_name_stays_when_the_values_to_tune_among_change(toy, folder):
+    experiment(toy, "mlknn tune:n_neighbours=1,3 name=Ours", folder, repeats=1)
+    results = experiment(toy, "mlknn tune:n_neighbours=3,5 name=Ours", folder, repeats=1)
+    assert list(learner_names(results).values()) == ["Ours n_neighbours=tuned:1,3", "Ours n_neighbours=tuned:3,5"]
+
+
 def test_an_edit_reruns_a_users_method_and_sets_aside_its_other_results(toy, folder, own_file):
     learners = [f"{own_file}:Mine alpha=1,2", f"{own_file}:strong", "mlknn"]
     first = experiment(toy, learners, folder, repeats=2)

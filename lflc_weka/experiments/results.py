@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import nan
 from pathlib import Path
@@ -204,7 +204,7 @@ def learner_names(results: Iterable[Result]) -> dict[str, str]:
         namesakes[result.name or result.display_name or result.scheme][result.learner] = result
     names = {}
     for shared_name, examples in namesakes.items():
-        settings = {learner: _settings(result) for learner, result in examples.items()}
+        settings = {learner: _settings(result, examples.values()) for learner, result in examples.items()}
         for learner, own in settings.items():
             telling = {key: text for key, text in own.items() if any(o.get(key) != text for o in settings.values())}
             names[learner] = f"{shared_name} {options_text(telling)}".strip()
@@ -212,9 +212,13 @@ def learner_names(results: Iterable[Result]) -> dict[str, str]:
     return {learner: name if shown.count(name) == 1 else learner for learner, name in names.items()}
 
 
-def _settings(result: Result) -> dict[str, str]:
-    fixed = {name: value_text(value) for name, value in result.parameters.items()}
-    return fixed | dict.fromkeys(result.tune, "tuned")
+def _settings(result: Result, namesakes: Collection[Result]) -> dict[str, str]:
+    """A tuned parameter shows its values only if a namesake is tuned among others."""
+    settings = {name: value_text(value) for name, value in result.parameters.items()}
+    for name, values in result.tune.items():
+        are_shared = all(other.tune.get(name, values) == values for other in namesakes)
+        settings[name] = "tuned" if are_shared else f"tuned:{','.join(map(value_text, values))}"
+    return settings
 
 
 def remeasure(

@@ -64,6 +64,8 @@ class DataSource:
             kind = type(self.origin).__name__
             raise LflcError(f"A data set is a path, a data frame, a Dataset or a pair (X, Y), not a {kind}")
         data = load_dataset(self.paths or self.origin, test=self.options.get("test"), **reading)
+        if not self.paths:
+            data = replace(data, path=IN_MEMORY)
         if data.left_out:
             columns = listed(list(data.left_out))
             warnings.warn(f"Left out of the features of {self.name or data.name}: {columns}", stacklevel=2)
