@@ -194,3 +194,17 @@ def test_a_users_function_is_a_measure():
     assert measure(Y, scores, names=[missed]).overall == {"missed": ((Y == 1) & (scores < 0.5)).sum()}
     with pytest.raises(LflcError, match="must return a number, but failed with TypeError"):
         measure(Y, scores, names=[lambda truth, scores: 0])
+
+
+def test_frames_are_matched_by_name_and_take_tags_and_unknown_labels():
+    import pandas as pd
+
+    scores = pd.DataFrame({"u": [0.9, 0.2, 0.8], "v": [0.1, 0.7, 0.6]})
+    truth = pd.DataFrame({"v": [False, True, None], "u": [True, False, False]}, dtype="boolean")
+    assert (
+        measure(truth, scores, names="hamming_loss").overall
+        == measure([[1, 0], [0, 1], [0, np.nan]], scores.to_numpy(), names="hamming_loss").overall
+    )
+    assert measure(["u", "v", "v;u"], scores, names="hamming_loss").overall == {"hamming_loss": 0}
+    with pytest.raises(LflcError, match="only some have 'v', 'w'"):
+        measure(truth, scores.rename(columns={"v": "w"}))

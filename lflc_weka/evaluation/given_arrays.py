@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from lflc_weka.data.frames import is_frame, labels_of
+from lflc_weka.data.names import listed
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.answers import BLOCK_CELLS
 from lflc_weka.evaluation.conventions import MEKA_MISSING
@@ -18,11 +20,31 @@ CLEARLY_NEGATIVE_SHARE = 0.1
 such as LLSF, also leaves the range from 0 to 1, but only just."""
 
 
+def matched_by_name(truth: Any, *answers: Any) -> list[Any]:
+    """The truth and the answers, with the frames among them in one order of labels.
+
+    Frames that share no names, as when one is called "p_billing" for "billing", are taken in their order.
+    """
+    parts = [truth, *answers]
+    named = [list(part.columns) for part in parts if is_frame(part)]
+    if not named:
+        return parts
+    names = named[0]
+    for other in named[1:]:
+        if set(other) != set(names) and set(other) & set(names):
+            unshared = sorted(map(str, set(other) ^ set(names)))
+            raise LflcError(f"The frames must have the same labels, but only some have {listed(unshared)}")
+    if not is_frame(truth) and all(isinstance(name, str) for name in names):
+        parts[0], _ = labels_of(truth, names)
+    return [part[names] if is_frame(part) and set(part.columns) == set(names) else part for part in parts]
+
+
 def _as_matrix(values: Any, what: str) -> Matrix:
     if sparse.issparse(values):
         return sparse.csr_matrix(values)
     try:
-        matrix = np.asarray(values)
+        # pandas has a missing value of its own, which NumPy does not take for a number.
+        matrix = values.to_numpy(float, na_value=np.nan) if hasattr(values, "iloc") else np.asarray(values)
         if matrix.dtype.kind not in "biuf":
             matrix = matrix.astype(float)
     except (TypeError, ValueError) as error:

@@ -40,7 +40,8 @@ def measure(
     Parameters
     ----------
     truth : array, sparse matrix or data frame of shape (n, q)
-        0 and 1, or -1 and +1. A cell that is NaN is unknown, and every measure skips it.
+        0 and 1, or -1 and +1. A cell that is NaN is unknown, and every measure skips it. Frames are matched by
+        column name, and beside a frame of scores the truth may be each row's tags.
     scores : array of shape (n, q), or a list of q arrays
         What ``predict_proba`` or ``decision_function`` gives.
     predicted : array or sparse matrix of shape (n, q), optional
@@ -67,6 +68,7 @@ def measure(
     """
     check_convention(convention)
     chosen = choose_measures(names)
+    truth, scores, predicted, probabilities = given_arrays.matched_by_name(truth, scores, predicted, probabilities)
     truth = given_arrays.checked_truth(truth)
     if predicted is not None:
         predicted = given_arrays.checked_labels(predicted)
