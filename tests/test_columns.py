@@ -49,6 +49,10 @@ def kinds(data):
         (["1'234.5", "12,34,567", "1e3"], [1234.5, 1234567, 1000]),
         (["12%", "0.5 %", ""], [0.12, 0.005, NAN]),
         (["1.234", "2.500", "?"], [1.234, 2.5, NAN]),
+        (["USD 1,200.50", "7 USD", "#DIV/0!"], [1200.5, 7, NAN]),
+        (["100元", "2.5元"], [100, 2.5]),
+        (["0:01", "1:00 PM", "12:00 am", ""], [60_000, 13 * 3_600_000, 0, NAN]),
+        (["0:00:01.5", "1 days 00:00:00"], [1500, 86_400_000]),
     ],
 )
 def test_spellings_of_numbers(table, cells, numbers):
@@ -67,11 +71,127 @@ def test_other_columns_and_the_training_data_settle_a_doubtful_number(table):
     [
         *("2025-01-13 14:05", "2025/01/13 14:05:00", "13 Jan 2025 2:05 PM", "January 13th, 2025 14:05"),
         *("13.01.2025 14:05", "1/13/25 2:05 pm", "13/01/2025 15:05+01:00", "Mon, 13-JAN-25 14:05 GMT"),
+        *("2025/01/13 10:05:00 PM GMT+8", "Mon Jan 13 14:05:00 +0000 2025", "13.01.25 14:05"),
     ],
 )
 def test_spellings_of_dates(table, cell):
     data = load_dataset(table(day=[cell, "NA"]), labels="a")
     assert_array_equal(data.X.ravel(), [datetime(2025, 1, 13, 14, 5, tzinfo=UTC).timestamp() * 1000, NAN])
+
+
+@pytest.mark.parametrize("cell", ["1970-02", "Feb 1970", "1970年2月"])
+def test_a_month_is_its_first_day(table, cell):
+    assert load_dataset(table(month=[cell, cell]), labels="a").X[0, 0] == 31 * 86_400_000
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["18-24", "25-34", "65+"],
+        ["0", "1", "2", "3+"],
+        ["1", "2", "3", "not sure"],
+        ["1.2.3", "10.0.0.1", "2023/24"],
+        ["00501", "02134", "10001"],
+    ],
+)
+def test_choices_and_codes_made_of_digits_are_categories(table, choices):
+    data = load_dataset(table(x=choices * 5), labels="a")
+    assert data.feature_names == [f"x={choice}" for choice in choices]
+
+
+def test_serial_numbers_are_carried_as_written(table):
+    rows = range(20)
+    carried = {
+        "Ticket No": [str(100 + row) for row in rows],
+        "编号": [str(row) for row in rows],
+        "account": [f"{row:06}" for row in rows],
+        "phone": [f"555-010-{row:04}" for row in rows],
+    }
+    sizes = {"hour": [f"{row:02}" for row in rows], "Room No": [row % 4 for row in rows], "NO": rows}
+    data = load_dataset(table(**carried, **sizes), labels="a")
+    assert data.identifiers == carried and kinds(data) == dict.fromkeys(sizes, "numeric")
+
+
+def test_a_code_is_found_after_a_spreadsheet_dropped_its_zeros(table):
+    train = load_dataset(table(zip=["00501", "02134", "10001"]), labels="a")
+    assert load_dataset(table(zip=["2134", "501.0"]), like=train).X.tolist() == [[0, 1, 0], [1, 0, 0]]
+
+
+def test_a_column_that_was_empty_in_training_may_hold_anything_later(table):
+    train = table("train.csv", x=[1, 2], notes=["", ""], size=["", ""])
+    later = table("later.csv", x=[3], notes=["call back"], size=[7])
+    with pytest.warns(UserWarning, match="'notes' is empty in the training data"):
+        assert_array_equal(load_dataset([train, later], labels="a").X[2], [3, NAN, 7])
+
+
+def test_lists_of_words_are_text_and_lists_of_numbers_are_named_as_such():
+    frame = pd.DataFrame({"seen": [["tv", "web"], ["web"], []], "vector": [[0.1, 2], [3, 4], [5, 6]], "a": [0, 1, 1]})
+    data = load_dataset(frame, labels="a")
+    assert kinds(data) == {"seen": "text"} and "lists of numbers" in data.left_out["vector"]
+    with pytest.raises(LflcError, match="lazy frame"):
+        from_frames(pl.LazyFrame({"x": [1]}))
+
+
+@pytest.mark.parametrize(
+    "both",
+    [
+        *(f"退款{separator}登录" for separator in "\uff0c\u3001\uff1b/+\t"),
+        *('c("退款", "登录")', '"退款","登录"'),
+    ],
+)
+def test_further_ways_to_write_two_tags(table, both):
+    data = load_dataset(table(x=[1, 2, 3], tags=[both, "退款", "登录"]), labels="tags")
+    assert data.label_names == ["退款", "登录"] and data.Y.tolist() == [[1, 1], [1, 0], [0, 1]]
+    assert labels_of([both], data.label_names)[0].tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "names", "Y"),
+    [
+        (["1 2", "2", "3"], ["1", "2", "3"], [[1, 1, 0], [0, 1, 0], [0, 0, 1]]),
+        (["CI/CD", "C++", "CI"], ["CI/CD", "C++", "CI"], np.eye(3)),
+        (["u,v", "u\uff0cw", "v"], ["u", "v", "w"], [[1, 1, 0], [1, 0, 1], [0, 1, 0]]),
+        (["u;v", "NaN", "None"], ["u", "v"], [[1, 1], [NAN, NAN], [0, 0]]),
+        (["EU;NA", "NA", "EU"], ["EU", "NA"], [[1, 1], [0, 1], [1, 0]]),
+    ],
+)
+def test_what_is_a_tag(table, cells, names, Y):
+    data = load_dataset(table(x=[1, 2, 3], tags=cells), labels="tags")
+    assert data.label_names == names
+    assert_array_equal(data.Y, Y)
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["[0, 1, 0]", "[1, 1, 0]", "?"], ["label_0", "label_1", "label_2"]),
+        (["[0. 1. 0.]", "[1. 1. 0.]", "?"], ["label_0", "label_1", "label_2"]),
+        (['{"u": 0, "v": 1, "w": 0}', "{'v': True, 'u': True, 'w': False}", "?"], ["u", "v", "w"]),
+    ],
+)
+def test_a_cell_that_marks_every_label_is_no_list_of_tags(table, cells, names):
+    data = load_dataset(table(x=[1, 2, 3], tags=cells), labels="tags")
+    assert data.label_names == names
+    assert_array_equal(data.Y, [[0, 1, 0], [1, 1, 0], [NAN] * 3])
+    assert load_dataset(table(x=[1], tags=cells[:1]), like=data).Y.tolist() == [[0, 1, 0]]
+    with pytest.raises(LflcError, match=r"line 3: .* must mark each label"):
+        load_dataset(table(x=[1, 2], tags=[cells[0], cells[0].replace("1.", "1").replace("1", "null")]), labels="tags")
+
+
+def test_lists_of_the_numbers_0_and_1_may_be_tags(table):
+    assert load_dataset(table(x=[1, 2], tags=["[0, 1]", "[1]"]), labels="tags").Y.tolist() == [[1, 1], [0, 1]]
+
+
+def test_a_survey_ticks_a_choice_by_its_name_which_may_have_a_comma(table):
+    path = table(**{"x": [1, 2], "TV, cable": ["TV, cable", ""], "a": ["", "a"]})
+    data = load_dataset(path, labels="TV, cable,a")
+    assert data.Y.tolist() == [[1, 0], [0, 1]]
+    assert load_dataset(path, labels="a,TV, cable", like=data).Y.tolist() == data.Y.tolist()
+
+
+def test_a_repeated_header_is_refused(table):
+    path = table(note=["my card does not work", "note", "I cannot sign in today"], tags=["u", "tags", "v"])
+    assert "line 3: the header is repeated" in refusal("info", path, "--labels", "tags")
 
 
 def test_new_dates_keep_the_order_of_the_training_data(table):
@@ -86,6 +206,7 @@ def test_new_dates_keep_the_order_of_the_training_data(table):
         (["1.5", "2.5", "3,5"], "line 4: '3,5' in 'x' has another decimal mark"),
         (["$5", "€5"], "line 3: '€5' in 'x' is in another currency"),
         (["1", "2", "9.5kg"], "line 4: '9.5kg' in 'x' is not a number"),
+        (["1:02:03", "59:10"], "line 3: '59:10' in 'x' could be hours and minutes, or minutes and seconds"),
         (["01/02/2025", "03/04/2025"], "line 2: '01/02/2025' in 'x' could have its day or its month first"),
         (["13/02/2025", "02/13/2025"], "line 3: '02/13/2025' in 'x' is not a valid date with the day first"),
         (["2025-02-28", "2025-02-30"], "line 3: '2025-02-30' in 'x' is not a valid date"),

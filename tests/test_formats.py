@@ -145,7 +145,7 @@ def test_a_matlab_file_on_which_scipy_would_crash(tmp_path):
 def test_libsvm_files_agree_on_columns_that_one_of_them_does_not_use(tmp_path):
     (tmp_path / "train.svm").write_text("1,2 1:5 3:7\n3 2:1 0:4 # out of order\n \n2\n  \n")
     (tmp_path / "test.svm").write_text("3,9 2:6 8:1\n")
-    data = load_dataset([tmp_path / "train.svm", tmp_path / "test.svm"])
+    data = load_dataset(tmp_path / "train.svm", test=tmp_path / "test.svm")
     assert data.X.toarray().tolist() == [[0, 5, 0, 7], [4, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 6, 0]]
     assert data.label_names == ["label_1", "label_2", "label_3", "label_9"]
     assert data.Y.tolist() == [[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1]]

@@ -13,7 +13,7 @@ from lflc_weka.numerics.matrices import Array
 SAMPLE_ROWS = 1000
 
 _SPACES = " '\u2019\u00a0\u202f"
-_CURRENCY = "[$€£¥\u20b9]"
+_CURRENCY = r"(?:(?:US|HK|NT|[ACR])?\$|[€£¥￥元₹₩₽]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD)"
 _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _DECIMAL_POINT = r"^[-+]?(0|\d{4,})?\.|\.(\d{0,2}|\d{4,})$|[eE]"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -86,7 +86,7 @@ class NumberReader:
         doubtful = pc.match_substring_regex(bare, _DOUBTFUL)
         if mark or not any_true(doubtful):
             return mark or "."
-        if any_true(pc.match_substring_regex(cells, r"^[-(]?[$£¥]")):
+        if any_true(pc.match_substring_regex(cells, r"^[-(]?[$£¥￥]")):
             return "."
         while self._unsurveyed:
             self._marks_of_file |= _marks_shown(_undressed(self._unsurveyed.pop()))

@@ -57,3 +57,16 @@ def parse_labels(labels: LabelChoice) -> int | list[str] | None:
     if isinstance(labels, str) or not isinstance(labels, Iterable):
         return int(labels)
     return [str(name) for name in labels]
+
+
+def with_commas_restored(parts: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The parts of ``--labels``, with those put together again that spell one of the names, such as "TV, cable"."""
+    split_names = {name: [part.strip() for part in name.split(",")] for name in names if "," in name}
+    restored = list(parts)
+    if set(parts) <= set(names):
+        return restored
+    for name, pieces in sorted(split_names.items(), key=lambda item: -len(item[1])):
+        starts = [start for start in range(len(restored)) if restored[start : start + len(pieces)] == pieces]
+        if starts:
+            restored[starts[0] : starts[0] + len(pieces)] = [name]
+    return restored

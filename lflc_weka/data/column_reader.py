@@ -1,20 +1,24 @@
 """Read the cells of one column as numbers, dates or strings, and find out which of these they are."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lflc_weka.data import dates, words
-from lflc_weka.data.cell_numbers import SAMPLE_ROWS, NumberReader, UnclearNumber, are_numbers
+from lflc_weka.data.cell_numbers import NumberReader, UnclearNumber
 from lflc_weka.data.cells import TEXT, as_floats, as_texts, in_one_piece, is_date
-from lflc_weka.data.roles import IDENTIFIER_NAME
+from lflc_weka.data.clock_times import looks_like_time, read_times
+from lflc_weka.data.column_kinds import holds_keys, likely_kind
 from lflc_weka.data.table import INTEGER, Attribute, Kind
 from lflc_weka.errors import LflcError, excerpt
 from lflc_weka.numerics.matrices import Array
 
-_DIGITS_AND_PUNCTUATION = r"^[-+(']?\d[\d.,' /:-]*\)?$"
+UNSEEN = "unseen"
+"""The ``spelling`` of a column in which every cell is missing."""
 
 
 class ColumnReader:
@@ -56,22 +60,32 @@ class ColumnReader:
 
     def read(self, cells: pa.ChunkedArray, lines: Array, strings: list[str]) -> Array:
         """The values for a block. The texts of a string column are added to ``strings``."""
-        if self.kind is None and (pa.types.is_dictionary(cells.type) or self._holds_keys(cells)):
+        if self.spelling == UNSEEN:
+            return self._numbers_if_any(cells, lines)
+        is_guessed = self.kind is None
+        if is_guessed and (pa.types.is_dictionary(cells.type) or self._holds_keys(cells)):
             self.kind = "string"
         values = None if self.kind == "string" else self._quantities(cells, lines)
         if values is None:
             self.kind = "string"
             values = self._string_codes(cells, lines, strings)
+        elif is_guessed and np.isnan(values).all():
+            self.spelling = UNSEEN
         self.is_first_batch = False
         return values
 
     def _holds_keys(self, cells: pa.ChunkedArray) -> bool:
-        """Whether the name says that the cells are keys, which have no size even if they are digits."""
-        if cells.type != TEXT and not self.numbers_may_be_keys:
-            return False
-        if self.name.lower() == "index":
-            return len(pc.unique(cells)) == len(cells)
-        return bool(IDENTIFIER_NAME.fullmatch(self.name))
+        return (cells.type == TEXT or self.numbers_may_be_keys) and holds_keys(self.name, cells)
+
+    def _numbers_if_any(self, cells: pa.ChunkedArray, lines: Array) -> Array:
+        """A column that was empty in training showed no kind, so no cell of it is a mistake."""
+        with suppress(LflcError):
+            values = ColumnReader(self.name, None, self.numbers, self.error, False)._quantities(cells, lines)
+            if values is not None:
+                return values
+        message = f"{excerpt(self.name)} is empty in the training data, so its texts are not used"
+        warnings.warn(message, stacklevel=2)
+        return np.full(len(lines), np.nan)
 
     def _string_codes(self, cells: pa.ChunkedArray, lines: Array, strings: list[str]) -> Array:
         are_integers = pa.types.is_integer(cells.type) and cells.type != pa.uint64()
@@ -105,7 +119,7 @@ class ColumnReader:
         plain = self._plain_numbers(with_nulls)
         if plain is not None:
             return plain
-        kind = self.kind or _likely_kind(with_nulls)
+        kind = self.kind or likely_kind(with_nulls)
         if kind == "string":
             return None
         values = self._dates(with_nulls, lines) if kind == "date" else self._numbers(with_nulls, lines)
@@ -121,6 +135,8 @@ class ColumnReader:
         return numbers
 
     def _numbers(self, cells: pa.Array, lines: Array) -> Array:
+        if any(map(looks_like_time, cells.drop_null()[:1].to_pylist())):
+            return self._each_distinct(read_times, cells, lines)
         try:
             numbers, self.spelling = self.numbers.read(_booleans_as_digits(cells), self.spelling)
         except UnclearNumber as error:
@@ -129,12 +145,16 @@ class ColumnReader:
 
     def _dates(self, cells: pa.Array, lines: Array) -> Array:
         reader = dates.DateReader(self.spelling)
+        values = self._each_distinct(reader.read, cells, lines)
+        self.spelling = reader.order
+        return values
+
+    def _each_distinct(self, read: Callable[[Sequence[str]], Array], cells: pa.Array, lines: Array) -> Array:
         coded = pc.dictionary_encode(cells)
         try:
-            distinct = reader.read(coded.dictionary.to_pylist())
+            distinct = read(coded.dictionary.to_pylist())
         except dates.UnclearDate as error:
             raise self._unclear(error.text, lines[pc.index(cells, error.text).as_py()], error) from None
-        self.spelling = reader.order
         return np.append(distinct, np.nan)[coded.indices.fill_null(len(distinct)).to_numpy()]
 
     def _unclear(self, cell: str, line: int, reason: Exception) -> LflcError:
@@ -154,16 +174,3 @@ def _booleans_as_digits(cells: pa.Array) -> pa.Array:
     """A frame's booleans are numbers, and its CSV file spells them out."""
     digits = pc.index_in(pc.ascii_lower(cells), pa.array(["false", "true"], TEXT))
     return cells if digits.null_count == len(cells) else pc.coalesce(digits.cast(TEXT), cells)
-
-
-def _likely_kind(cells: pa.Array) -> Kind:
-    """What most of the cells are. If that is numbers or dates, then any other cell is a mistake to report."""
-    filled = cells.drop_null()
-    sample = filled.take(np.arange(0, len(filled), max(1, len(filled) // SAMPLE_ROWS)))
-    texts = sample.to_pylist()
-    if sum(map(dates.looks_like_date, texts)) > len(texts) / 2:
-        return "date"
-    is_numeric = pc.or_(are_numbers(sample), pc.match_substring_regex(sample, _DIGITS_AND_PUNCTUATION))
-    numeric = pc.sum(is_numeric).as_py()
-    is_yes_or_no = numeric < len(texts) and all(text.lower() in words.TRUTH for text in texts)
-    return "numeric" if numeric > len(texts) / 2 and not is_yes_or_no else "string"

@@ -23,7 +23,7 @@ _YEAR = r"(?P<year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT|(?P<zone>[-+]\d\d(?::?\d\d)?))?)?"
+    r" ?(?:Z|UTC|GMT)?(?P<zone>[-+]\d\d?(?::?\d\d)?)?)?"
 )
 _SPELLINGS = [
     re.compile(_WEEKDAY + date + _TIME, re.IGNORECASE)
@@ -31,10 +31,20 @@ _SPELLINGS = [
         r"(?P<year>\d{4})[-/.\u5e74](?P<month>\d\d?)[-/.\u6708](?P<day>\d\d?)\u65e5?",
         r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/]" + _YEAR,
         r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})",
+        r"(?P<day>[0-3]\d)\.(?P<month>[01]\d)\.(?P<year>\d\d)",
         rf"{_DAY}[ /-]?{_MONTH}[ ,/-]*{_YEAR}",
         rf"{_MONTH}[ /-]{_DAY}[ ,/-]+{_YEAR}",
     )
 ]
+_SPELLINGS += [
+    re.compile(spelling, re.IGNORECASE)
+    for spelling in (
+        rf"{_WEEKDAY}{_MONTH} +{_DAY}{_TIME} ?(?P<year>\d{{4}})",  # As Java and Twitter print one.
+        r"(?P<year>(?:19|20)\d\d)(?:-(?=\d\d)|\u5e74)(?P<month>0?[1-9]|1[0-2])\u6708?",
+        rf"{_MONTH}[ -](?P<year>\d{{4}})",
+    )
+]
+_ABSENT_FIELDS = {"day": "1", "hour": "", "rest": "", "half": "", "zone": ""}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d.*)?")
 
 
@@ -132,7 +142,7 @@ def _fields(text: str) -> dict[str, str] | None:
     for spelling in _SPELLINGS:
         match = spelling.fullmatch(text)
         if match:
-            return match.groupdict(default="")
+            return _ABSENT_FIELDS | match.groupdict(default="")
     return None
 
 
@@ -144,4 +154,5 @@ def _iso_text(fields: dict[str, str]) -> str:
     hour = int(fields["hour"] or 0)
     if fields["half"]:
         hour = hour % 12 + (12 if fields["half"].lower() == "pm" else 0)
-    return f"{year:04}-{month:02}-{int(fields['day']):02}T{hour:02}:{fields['rest'] or '00'}{fields['zone']}"
+    zone = re.sub(r"(?<=[-+])(?=\d(:|$))", "0", fields["zone"])
+    return f"{year:04}-{month:02}-{int(fields['day']):02}T{hour:02}:{fields['rest'] or '00'}{zone}"

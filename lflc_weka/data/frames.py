@@ -28,7 +28,7 @@ _Y = Path("Y")
 
 def is_frame(value: Any) -> bool:
     """Whether the value is a data frame. No library is imported to find out."""
-    return hasattr(type(value), "columns") and hasattr(type(value), "shape")
+    return hasattr(type(value), "columns") and hasattr(type(value), "dtypes")
 
 
 def from_frames(X: Any, Y: Any = None, *, like: Schema | None = None) -> Dataset:
@@ -89,6 +89,8 @@ def labels_of(Y: Any, names: Sequence[str] | None = None) -> tuple[Matrix, list[
 
 
 def _feature_table(X: Any, like: Schema | None) -> Table:
+    if not hasattr(X, "to_numpy"):
+        raise LflcError(f"X is a lazy frame ({type(X).__name__}); collect its rows first")
     # A frame of plain numbers needs no look at each column, which would take longer than predicting a row.
     wants_numbers = like is None or all(feature.kind == "numeric" for feature in like.features)
     if wants_numbers and all(str(kind).lower().startswith(("float", "int", "uint")) for kind in set(X.dtypes)):

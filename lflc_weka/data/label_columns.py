@@ -6,7 +6,7 @@ from pathlib import Path
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from lflc_weka.data.choices import LabelChoice, parse_labels
+from lflc_weka.data.choices import LabelChoice, parse_labels, with_commas_restored
 from lflc_weka.data.names import NameIndex
 from lflc_weka.data.table import Table
 from lflc_weka.data.text import plain_name
@@ -26,7 +26,8 @@ def label_columns(table: Table, xml: Path | None, labels: LabelChoice, required:
     if isinstance(choice, int):
         return _counted(table, choice)
     if choice is not None:
-        columns = _named(table, choice, "which was named as a label")
+        names = with_commas_restored(choice, [attribute.name for attribute in table.attributes])
+        columns = _named(table, names, "which was named as a label")
     elif xml is None and table.labels:
         columns = _named(table, list(table.labels), "which the file declares as a label")
     elif xml_file := xml or xml_beside(table.path):

@@ -78,6 +78,7 @@ class _MarkReader:
         self.table = table
         self.columns = list(columns)
         self.attributes = [table.attributes[column] for column in columns]
+        self.label_of_name = {attribute.name: label for label, attribute in enumerate(self.attributes)}
         self.declared: list[str] = []
         starts = []
         for attribute in self.attributes:
@@ -123,9 +124,13 @@ class _MarkReader:
         places = self.starts[labels[coded]] + codes[coded].astype(int)
         texts = self.declared + block.strings
         mark_of_text = np.zeros(len(texts), np.int8)
+        label_named = np.full(len(texts), -1)
         for place in np.flatnonzero(np.bincount(places)).tolist():
             mark_of_text[place] = mark_of(texts[place])
-        marks[coded] = mark_of_text[places]
+            if mark_of_text[place] == Mark.INVALID:
+                label_named[place] = self.label_of_name.get(texts[place].strip(), -1)
+        # Survey tools tick a choice by writing its name.
+        marks[coded] = np.where(label_named[places] == labels[coded], Mark.POSITIVE, mark_of_text[places])
         return marks
 
     def _invalid(self, label: int, text: str, line: int | None) -> LflcError:

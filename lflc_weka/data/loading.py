@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lflc_weka.data.assembly import dataset_of, kept, matched_dataset, scored_dataset
-from lflc_weka.data.choices import NO_CHOICES, Choices, LabelChoice, parse_labels
+from lflc_weka.data.choices import NO_CHOICES, Choices, LabelChoice, parse_labels, with_commas_restored
 from lflc_weka.data.dataset import Dataset, join
 from lflc_weka.data.formats import open_table
 from lflc_weka.data.joining import joined_dataset
@@ -122,7 +122,8 @@ def check_choices(choices: Choices, schema: Schema) -> None:
     if isinstance(chosen, int):
         agrees = abs(chosen) == len(schema.label_columns)
     else:
-        agrees = chosen is None or set(map(folded, chosen)) == set(map(folded, schema.label_columns))
+        names = schema.label_columns if chosen is None else with_commas_restored(chosen, schema.label_columns)
+        agrees = set(map(folded, names)) == set(map(folded, schema.label_columns))
     if not agrees:
         raise LflcError(f"The training data decides the labels, and there they are {listed(schema.label_columns)}")
 

@@ -1,5 +1,6 @@
 """Match any table's columns to a schema: columns by their names, and categories by their text."""
 
+import re
 import warnings
 from contextlib import suppress
 from math import nan
@@ -135,6 +136,8 @@ class Matcher:
             if text is None:
                 continue
             index = index_of.get(text, index_of.get(folded(text)))
+            if index is None:
+                index = index_of.get(_without_padding(text))
             if index is not None:
                 indices[place] = index
             elif folded(text) not in words.MISSING_CATEGORY:
@@ -174,6 +177,13 @@ def _as_slice_if_possible(columns: list[int]) -> slice | Array:
 
 
 def _value_index(values: tuple[str, ...]) -> dict[str, int]:
-    """Each category's index, by its exact text or else its folded text."""
+    """Each category's index, by its exact text, or else its folded text, or else the number that it spells."""
+    numbers = {_without_padding(value): index for index, value in enumerate(values)}
     loose = {folded(value): index for index, value in enumerate(values)}
-    return loose | {value: index for index, value in enumerate(values)}
+    return numbers | loose | {value: index for index, value in enumerate(values)}
+
+
+def _without_padding(text: str) -> str:
+    """Spreadsheets and pandas turn the category 0042 into 42, and beside a gap into 42.0."""
+    whole = re.fullmatch(r"0*(\d{1,18})(\.0)?", text)
+    return whole[1] if whole else text

@@ -22,11 +22,13 @@ NAMED = "named as an identifier"
 UNUSED = "listed as neither an input nor an output"
 IDENTIFIER = "an identifier, by its name or since nearly all its values differ"
 EMPTY = "it is empty"
+NUMBER_LISTS = "it holds lists of numbers; give each number a column"
 SPELLS_LABELS = "it spells out the labels"
 
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|unnamed: \d+|__index_level_\d+__)|.*[a-z](Id|ID)|")
 _WORD = re.compile(r"[^\s,;|]*[^\W\d_][^\s,;|]*")
 _UNSPACED_LETTER = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_LIST_OF_WORDS = re.compile(r"\[['\"]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _FILLERS = frozenset(["and", "none"])
 
@@ -93,6 +95,11 @@ def _inferred_role(table: Table, column: int, leak_finder: "_LeakFinder") -> str
         return EMPTY
     if _is_identifier_by_name(attribute.name, len(distinct), variety):
         return IDENTIFIER
+    if attribute.kind == "string" and all(text[0] + text[-1] == "[]" for text in distinct):
+        if any(map(_LIST_OF_WORDS.match, distinct)):
+            return "text"
+        if variety > 0.9:
+            return NUMBER_LISTS
     if _is_free_text(distinct, variety, is_declared=attribute.kind == "nominal"):
         return "text"
     # A few rows of a category may all differ by chance, unless the file calls the column a string.

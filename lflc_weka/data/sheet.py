@@ -68,7 +68,7 @@ class Sheet:
 
 def sheet_table(sheet: Sheet, choices: Choices) -> Table:
     """Find each column's kind from all of its cells or, for a model's columns, take it from the schema."""
-    batches = map(_simplified, sheet.batches)
+    batches = (_checked(sheet, _simplified(batch)) for batch in sheet.batches)
     has_known_kinds = choices.like is not None and choices.streamed
     first = next(batches, None) if has_known_kinds else _as_one(sheet.path, batches)
     if first is None:
@@ -87,6 +87,20 @@ def sheet_table(sheet: Sheet, choices: Choices) -> Table:
 
 def _simplified(batch: Batch) -> Batch:
     return batch._replace(columns=[simplified(cells) for cells in batch.columns])
+
+
+def _checked(sheet: Sheet, batch: Batch) -> Batch:
+    """Refuse a second header, as files have that were pasted one after another."""
+    if len(sheet.names) > 1 and all(cells.type == TEXT for cells in batch.columns):
+        # The first name may be behind the second file's byte order mark.
+        is_header = pc.equal(pc.utf8_ltrim(batch.columns[0], "\ufeff"), sheet.names[0])
+        for name, cells in zip(sheet.names[1:], batch.columns[1:]):
+            if not any_true(is_header):
+                return batch
+            is_header = pc.and_(is_header, pc.equal(cells, name))
+        if any_true(is_header):
+            raise sheet.error(batch.lines[pc.index(is_header, True).as_py()], "the header is repeated; remove this row")
+    return batch
 
 
 def _kept_columns(sheet: Sheet, batch: Batch, choices: Choices) -> list[int]:
