@@ -120,9 +120,9 @@ def fingerprint(code: type | FunctionType) -> str:
             digest.update(b"".join(_sources_behind(module.__name__, str(module.__file__), seen)))
         else:
             digest.update(str(getattr(package, "__version__", "")).encode())
-        # A name does not tell apart two lambdas, or two things that one function made.
-        if "<" in part.__qualname__:
-            digest.update(_bytecode(part))
+    # A file and a name do not tell apart two lambdas, or two closures that one function made.
+    if isinstance(code, FunctionType) and "<" in code.__qualname__:
+        digest.update(_bytecode(code))
     return digest.hexdigest()[:16]
 
 
