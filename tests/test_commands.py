@@ -13,7 +13,14 @@ from helpers import COMMAND, DIGITS, STOCK_SMO, lflc, refusal, run, wait_until, 
 from numpy.testing import assert_allclose, assert_array_equal
 
 from lflc_weka import BR, LIFT, explain_row, load, load_dataset
-from lflc_weka.bridge import stock
+from lflc_weka.bridge import jvm
+
+
+def as_weka_loads(path):
+    jvm.start()
+    from weka.core.converters import Loader
+
+    return Loader(classname="weka.core.converters.ArffLoader").load_file(str(path)).jobject
 
 
 def rows_of(text):
@@ -68,7 +75,8 @@ def test_transform_writes_what_the_learner_sees_under_safe_names(tmp_path):
     learner, listing = LIFT(random_state=1).fit(load_dataset(train)), rows_of((folder / "labels.csv").read_text())[1:]
     assert len({path.name.lower() for path in folder.iterdir()}) == 9 and len(list(tmp_path.iterdir())) == 3
     for label, (name, file) in enumerate(listing):
-        wekas, data = stock.load((folder / file).with_suffix(".test.arff")).jobject, load_dataset(test)
+        wekas = as_weka_loads((folder / file).with_suffix(".test.arff"))
+        data = load_dataset(test)
         features = learner.model_.predictor.feature_map.transform(learner.model_.encode(data), label)
         assert_allclose([row.toDoubleArray() for row in wekas], np.column_stack([features, data.Y[:, label]]))
         assert wekas.attribute(wekas.numAttributes() - 1).name() == name == names[label]
