@@ -27,7 +27,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 from sklearn.utils.extmath import randomized_svd
 
-from lflc_weka.data.dataset import load_dataset
+from lflc_weka import load_dataset
 from lflc_weka.evaluation.splits import Splitter
 from lflc_weka.numerics.matrices import Array, Matrix, column_means
 

@@ -15,7 +15,9 @@ from lflc_weka.features import LIFTMap
 from lflc_weka.learners.core.base_learners import Problem, SVMBase
 from lflc_weka.numerics.twins import grouped_folds
 from lflc_weka.svm.calibration import SLOPE_PENALTY, fit_sigmoid
+from lflc_weka.svm.newton import DenseSolver
 from lflc_weka.svm.solver import solve
+from lflc_weka.svm.working_set import WorkingSet, narrowed
 
 
 def objective(Z, y, weights, bias, C=1.0):
@@ -97,6 +99,36 @@ def test_a_start_from_other_columns_does_not_change_the_optimum(seed):
     warm = solve(Z, y, C, start=solve(Z[:, : 1 + Z.shape[1] // 2], y, C))
     reached = objective(Z, y, warm.weights, warm.bias, C)
     assert reached == pytest.approx(objective(Z, y, cold.weights, cold.bias, C), rel=2e-3, abs=2e-3 * C * len(y))
+
+
+@pytest.mark.parametrize("shift", [0.0, 3.0], ids=["same columns", "a column that brings far rows in"])
+def test_a_working_set_gives_the_solution_of_all_rows(shift):
+    rng = np.random.default_rng(0)
+    Z = rng.normal(size=(2000, 5))
+    y = Z[:, 0] + 0.3 * rng.normal(size=2000) > 2
+    folds = grouped_folds(np.arange(2000), 5, rng, y)
+    start = solve(Z, y, folds=folds)
+    assert isinstance(narrowed(DenseSolver(Z, 2.0 * y - 1), start.values), WorkingSet)
+    Z[:, 1] += shift * ((Z[:, 0] < 0) | y)
+    solution = solve(Z, y, folds=folds, start=start)
+    libsvm = SVC(kernel="linear", tol=1e-6)
+    assert_allclose(solution.values, libsvm.fit(Z, y).decision_function(Z), atol=0.02)
+    held_out = libsvm.fit(Z[folds != 0], y[folds != 0]).decision_function(Z[folds == 0])
+    assert abs(solution.held_out[folds == 0] - held_out).mean() < 0.05 * held_out.std()
+
+
+def test_held_out_values_hold_on_badly_scaled_features():
+    errors = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        Z = rng.normal(size=(1200, 25)) * 10 ** rng.uniform(-1.5, 2, size=25)
+        y = Z[:, 0] / Z[:, 0].std() + 0.1 * rng.normal(size=1200) > 2
+        folds = grouped_folds(np.arange(1200), 5, rng, y)
+        solution = solve(Z, y, folds=folds)
+        fold = solve(Z[folds != 0], y[folds != 0])
+        error = abs(solution.held_out - Z @ fold.weights - fold.bias)[folds == 0].mean()
+        errors.append(0 if solution.is_flat else error / solution.values.std())
+    assert max(errors) < 0.1
 
 
 def test_the_sigmoid_maximises_platts_likelihood():

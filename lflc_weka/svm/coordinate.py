@@ -25,7 +25,7 @@ class SparseSolver:
         self.y = y
 
     def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
-        """As ``DenseSolver.optimise``. Of the start, the multipliers and the mean decision value are used."""
+        """Of the start, the multipliers and the mean decision value are used."""
         np.minimum(point.alpha, upper, out=point.alpha)
         point.weights[:] = 0
         count = len(self.y)

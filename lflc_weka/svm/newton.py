@@ -23,7 +23,7 @@ FLAT = 1e-5
 
 
 class DenseSolver:
-    """Solves SVMs on the same centred rows ``Z``, whose classes ``y`` are +1 or -1."""
+    """Solves SVMs on the same rows ``Z``, whose classes ``y`` are +1 or -1. Rows far from zero cost precision."""
 
     noise = FLAT
 
@@ -36,7 +36,6 @@ class DenseSolver:
         self._for_columns = (np.empty(width), np.empty(width))
 
     def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
-        """Move the point to the optimum, where ``upper`` bounds each multiplier. Returns whether it got there."""
         return _iterate(self.Z, self.y, upper, *point, *effort, *self._for_rows, *self._for_columns, self._hessian)
 
 
@@ -50,7 +49,6 @@ def _iterate(
     f: Array,
     sigma: float,
     tolerance: float,
-    exact: bool,
     starts_round: bool,
     trial: Array,
     held: Array,
@@ -112,8 +110,8 @@ def _iterate(
             continue
 
         is_optimal = _is_optimal(trial, alpha, f, sigma, tolerance)
-        if is_optimal and exact and not is_solved:
-            continue
+        if is_optimal and not is_solved:
+            continue  # the last round is solved to the end, since large features magnify what is left of it
         for i in range(rows):
             alpha[i] = trial[i]
         if is_optimal:

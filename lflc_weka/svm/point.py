@@ -1,6 +1,6 @@
 """What the dense and the sparse solver are both given."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from lflc_weka.numerics.matrices import Array
 
@@ -24,13 +24,17 @@ class Effort(NamedTuple):
     tolerance : float
         Bounds the error of the optimality conditions; for dense rows, relative to the spread of the decision values
         where that is below 1.
-    exact : bool
-        Solve the last round to the end, so that the multipliers give the weights.
     trusts_alpha : bool
         The start's multipliers are those of a similar problem, and say more than its weights.
     """
 
     sigma: float
     tolerance: float
-    exact: bool
     trusts_alpha: bool
+
+
+class Solver(Protocol):
+    """Solves SVMs on one set of rows."""
+
+    def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
+        """Move the point to the optimum, where ``upper`` bounds each multiplier. Returns whether it got there."""

@@ -10,7 +10,8 @@ from lflc_weka.numerics.compiled import in_place
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.svm.coordinate import SparseSolver
 from lflc_weka.svm.newton import DenseSolver
-from lflc_weka.svm.point import Effort, Point
+from lflc_weka.svm.point import Effort, Point, Solver
+from lflc_weka.svm.working_set import narrowed
 
 TOLERANCE = 1e-4
 """Within Weka's own, 1e-3, so that its SMO seldom has a step left to take."""
@@ -116,11 +117,13 @@ class _Fitter:
 
     def solve(self, folds: Array, start: Solution | None) -> Solution:
         count = len(self.signs)
-        is_warm = start is not None and not start.is_flat
-        alpha = start.alpha.copy() if start and is_warm else np.zeros(count)
+        if start and start.is_flat:
+            start = None
+        alpha = start.alpha.copy() if start else np.zeros(count)
         point = Point(alpha, np.zeros(self.width), np.full(count, self.signs.sum() / count))
-        sigma = (WARM_SIGMA if is_warm else COLD_SIGMA) * self.C
-        self._optimise(point, np.full(count, self.C), Effort(sigma, TOLERANCE, exact=True, trusts_alpha=is_warm))
+        sigma = (WARM_SIGMA if start else COLD_SIGMA) * self.C
+        effort = Effort(sigma, TOLERANCE, trusts_alpha=start is not None)
+        self._optimise(self._solver_near(start), point, np.full(count, self.C), effort)
         _balance(self.signs, self.C, alpha)
 
         spread = float(point.values.std())
@@ -133,6 +136,7 @@ class _Fitter:
     def _hold_out(self, solution: Solution, folds: Array, spread: float, starts: dict[int, Array]) -> None:
         """A fold starts from the same fold of a similar problem, or else from the solution on all rows."""
         sigma = FOLD_SIGMA * self.C / min(spread, 1.0)
+        solver = self._solver_near(solution)
         for fold in range(folds.max() + 1):
             is_in = folds != fold
             has_both_classes = abs(self.signs @ is_in) < np.count_nonzero(is_in)
@@ -142,12 +146,18 @@ class _Fitter:
             alpha = starts.get(fold, solution.alpha).copy()
             point = Point(alpha, solution.weights.copy(), solution.values.copy())
             # A row with no room for a multiplier is out of the problem, but still gets its decision value.
-            self._optimise(point, self.C * is_in, Effort(sigma, FOLD_TOLERANCE, exact=False, trusts_alpha=is_warm))
+            effort = Effort(sigma, FOLD_TOLERANCE, trusts_alpha=is_warm)
+            self._optimise(solver, point, self.C * is_in, effort)
             np.copyto(solution.held_out, point.values, where=~is_in)
             solution.fold_alphas[fold] = alpha
 
-    def _optimise(self, point: Point, upper: Array, effort: Effort) -> None:
-        self.converged &= self.solver.optimise(point, upper, effort)
+    def _solver_near(self, solution: Solution | None) -> Solver:
+        if solution and isinstance(self.solver, DenseSolver):
+            return narrowed(self.solver, solution.values)
+        return self.solver
+
+    def _optimise(self, solver: Solver, point: Point, upper: Array, effort: Effort) -> None:
+        self.converged &= solver.optimise(point, upper, effort)
         _centre_bias(self.signs, upper, point.alpha, point.values)
 
 
