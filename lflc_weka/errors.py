@@ -6,7 +6,17 @@ from os import PathLike
 
 
 class LflcError(ValueError):
-    """Something that the user can mend. The commands print it without a traceback."""
+    """Something that the user can mend. The commands print it without a traceback.
+
+    Examples
+    --------
+    >>> from lflc_weka import LIFT
+    >>> try:
+    ...     LIFT(ratio=2).fit([[0], [1]], [[0], [1]])
+    ... except LflcError as error:
+    ...     print(error)
+    ratio must be a number above 0, up to 1, not 2
+    """
 
 
 def file_error(path: str | PathLike[str], line: int | None, message: str) -> LflcError:

@@ -8,7 +8,8 @@ from scipy import sparse
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.numerics.threads import blocks
 
-PATTERNS_PER_COPY = 10
+PATTERNS_PER_COPY = 3
+"""Equal rows are a common value unless the data has this many different rows for each of them."""
 CHANCE_SHARE = 0.1
 """Equal rows are a common value if chance would give this share of them."""
 BLOCK_CELLS = 2**20

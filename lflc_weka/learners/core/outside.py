@@ -1,8 +1,9 @@
 """The adapter that makes any scikit-learn estimator a learner."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from lflc_weka import user_code
 from lflc_weka.errors import LflcError
@@ -79,6 +80,13 @@ class OutsideLearner(Learner):
         ours = self.get_params(deep=False)
         del ours["estimator"]
         return ours | self._estimators_own()
+
+    def configure(self, parameters: Mapping[str, Any]) -> Self:
+        if parameters.keys() - self.settings().keys() and not hasattr(self.estimator, "get_params"):
+            raise LflcError(
+                f"{self.name} has no parameters of its own to set; derive it from sklearn.base.BaseEstimator"
+            )
+        return super().configure(parameters)
 
     def _estimators_own(self) -> dict[str, Any]:
         return {name: value for name, value in foreign.parameters_of(self.estimator).items() if name not in PASSED_DOWN}
