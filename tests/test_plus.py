@@ -273,7 +273,7 @@ def test_uneven_copies_teach_nothing_about_noise(block_rows):
 
 @pytest.mark.parametrize("noise", [0, 0.2])
 def test_a_category_that_makes_rows_equal_is_still_learned(noise):
-    """Each value's rows are copies of each other, so no held-out value can show that the category matters."""
+    """Were each value's rows held out together, as copies are, nothing would show that the category matters."""
     rng = np.random.default_rng(0)
     chances = np.where(rng.random((60, 4)) < 0.4, 1 - noise, noise)
     values = rng.integers(60, size=3000)
@@ -281,13 +281,6 @@ def test_a_category_that_makes_rows_equal_is_still_learned(noise):
     hidden = np.where(rng.random(Y.shape) < 0.2, np.nan, Y)
     probabilities = plus().fit(np.eye(60)[values], hidden).predict_proba(np.eye(60))
     assert abs(probabilities - chances).mean() < 0.01 + noise / 4
-
-
-def test_equal_rows_whose_labels_are_noise_are_not_trusted():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(200, 5))
-    copies = rng.integers(200, size=800)
-    assert plus().fit(X[copies], rng.random((800, 6)) < 0.3).predict_proba(X).std() < 0.06
 
 
 def test_uneven_copies_do_not_hurt_slashdot():
@@ -423,8 +416,6 @@ ALTERATIONS = {
     "mixing": lambda p: replace(p, stack=replace(p.stack, mixing=p.ridge.maps[0])),
     "weights": lambda p: replace(p, ridge=replace(p.ridge, maps=[p.stack.mixing] * 4)),
     "no kernel": lambda p: replace(p, ridge=replace(p.ridge, mixtures=0 * p.ridge.mixtures)),
-    "copies": lambda p: replace(p, recall=replace(p.recall, copies=0 * p.recall.copies)),
-    "repeated rows": lambda p: replace(p, recall=replace(p.recall, rows=p.recall.rows[:, 1:])),
     "fixed label": lambda p: replace(p, fixed=np.array([np.inf, 0, 0, 0])),
 }
 
@@ -432,9 +423,8 @@ ALTERATIONS = {
 @pytest.mark.parametrize("alter", ALTERATIONS.values(), ids=list(ALTERATIONS))
 def test_an_altered_model_is_refused_on_loading(alter):
     X, Y = words(100)
-    copies = np.r_[0:100, 0:50]
     fitted = learner.LFLCPlus(effort="low", random_state=0)
-    model = fitted.train(Examples(X[copies], Y[copies] == 1))
+    model = fitted.train(Examples(X, Y == 1))
     assert loads(dumps(fitted, model), False)[1].predict(X).labels.any()
     content = dumps(fitted, replace(model, predictor=alter(model.predictor)))
     with pytest.raises(LflcError):

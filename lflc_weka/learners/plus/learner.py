@@ -15,7 +15,6 @@ from lflc_weka.learners.plus.merged import merge_copies
 from lflc_weka.learners.plus.peak_memory import peak_bytes
 from lflc_weka.learners.plus.plan import EFFORTS, Plan, make_plan
 from lflc_weka.learners.plus.predictor import PlusModel
-from lflc_weka.learners.plus.recall import fit_recall
 from lflc_weka.learners.plus.stacking import Parts, Stages, fit_stack
 from lflc_weka.learners.plus.trees import fit_trees
 from lflc_weka.numerics.matrices import Array
@@ -82,9 +81,8 @@ class LFLCPlus(Learner):
             merged, distances, self._mixtures(plan), centre_rows, held_out, self.n_jobs
         )
         stages = Stages(bool(self.label_stage), bool(self.row_stage), bool(self.own_stage))
-        parts = Parts(regressions, tree_sums)
-        stack = fit_stack(merged, held_out, parts, stages, self.n_jobs)
-        return PlusModel(fixed, ridge, trees, stack, fit_recall(merged, held_out, parts, stack))
+        stack = fit_stack(merged, held_out, Parts(regressions, tree_sums), stages, self.n_jobs)
+        return PlusModel(fixed, ridge, trees, stack)
 
     def _plan(self, training: Training) -> Plan:
         different_rows = len(np.unique(training.twins))

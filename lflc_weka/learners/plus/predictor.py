@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from lflc_weka.learners.plus.kernel_ridge import KernelRidge
-from lflc_weka.learners.plus.recall import Recall
 from lflc_weka.learners.plus.stacking import Parts, Stack
 from lflc_weka.learners.plus.trees import LabelTrees
 from lflc_weka.numerics.matrices import Array, Matrix
@@ -22,7 +21,6 @@ BLOCK_ROWS = 128
     ridge=optional(record(KernelRidge)),
     trees=optional(record(LabelTrees)),
     stack=optional(record(Stack)),
-    recall=optional(record(Recall)),
 )
 @dataclass(frozen=True)
 class PlusModel:
@@ -32,7 +30,6 @@ class PlusModel:
     ridge: KernelRidge | None = None
     trees: LabelTrees | None = None
     stack: Stack | None = None
-    recall: Recall | None = None
 
     def check(self, features: int, labels: int) -> None:
         expect(len(self.fixed) == labels, "every label is scored")
@@ -43,9 +40,8 @@ class PlusModel:
         expect(learned, "a stack has a label to score")
         self.ridge.check(features, learned)
         self.stack.check(len(self.ridge.mixtures), self.trees is not None, learned)
-        for part in (self.trees, self.recall):
-            if part is not None:
-                part.check(features, learned)
+        if self.trees is not None:
+            self.trees.check(features, learned)
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Prediction:
         log_odds = np.tile(self.fixed, (X.shape[0], 1))
@@ -62,10 +58,7 @@ class PlusModel:
         if self.ridge is None or self.stack is None:
             return np.empty((X.shape[0], 0))
         tree_sums = None if self.trees is None else self.trees.predict(X)
-        log_odds = self.stack.log_odds(Parts(self.ridge.predict(X), tree_sums))
-        if self.recall is not None:
-            self.recall.update(X, log_odds)
-        return log_odds
+        return self.stack.log_odds(Parts(self.ridge.predict(X), tree_sums))
 
     def own_columns(self, label: int) -> tuple[Array, Array]:
         """The encoded columns that the label's trees rely on most, the best first, and their shares of the gain.

@@ -61,7 +61,7 @@ def _linear_map(weights: Array, intercepts: Array, build: Build) -> Any:
 def _model(fields: Fields, build: Build) -> Any:
     ridge = _joined_ridge(fields["ridges"], build) if fields["ridges"] else None
     unchanged = {name: fields[name] for name in ("fixed", "stack")}
-    return build("plus-model", unchanged | {"ridge": ridge, "trees": None, "recall": None})
+    return build("plus-model", unchanged | {"ridge": ridge, "trees": None})
 
 
 def _stack(fields: Fields, build: Build) -> Any:
