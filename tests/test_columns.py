@@ -395,6 +395,12 @@ def test_joined_files_keep_the_indices_and_declared_values_of_each(tmp_path):
     assert data.column_values("soil").tolist() == [0, 2]
 
 
+def test_an_identifier_named_for_scoring_must_be_a_column(table, tmp_path):
+    path = table(x=range(30))
+    lflc("train", path, "--labels", "a", "-a", "mlknn", "-o", tmp_path / "model.lflc")
+    assert "has no column 'key'" in refusal("score", tmp_path / "model.lflc", path, "--id", "key")
+
+
 def test_a_tag_that_only_the_test_file_has_counts_as_missed(table):
     train = table("train.csv", x=[0, 1] * 30, tags=["u", "v;w"] * 30)
     test = table("test.csv", x=[0, 1], tags=["u;new", "w;v"])

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lflc_weka.data.assembly import dataset_of, kept, matched_dataset, scored_dataset
+from lflc_weka.data.assembly import dataset_of, kept, matched_dataset, scored_dataset, with_identifiers
 from lflc_weka.data.choices import NO_CHOICES, Choices, LabelChoice, parse_labels, with_commas_restored
 from lflc_weka.data.dataset import Dataset, join
 from lflc_weka.data.formats import open_table
@@ -106,7 +106,11 @@ def load_scored(
     """
     schema = like.schema if isinstance(like, Dataset) else like
     check_choices(choices, schema)
-    return scored_dataset(_open(source, replace(choices, like=schema), encoding), schema, choices.labels)
+    table = _open(source, replace(choices, like=schema), encoding)
+    # The training data's own identifiers may be absent here.
+    carried = set(map(folded, schema.identifiers))
+    further = [name for name in choices.identifiers if folded(name) not in carried]
+    return scored_dataset(table, with_identifiers(schema, table, further), choices.labels)
 
 
 def check_choices(choices: Choices, schema: Schema) -> None:
