@@ -256,3 +256,12 @@ def test_each_reader_keeps_the_limits(tmp_path, monkeypatch, name, limit):
     monkeypatch.setattr(limits, limit, 4)
     with pytest.raises(LflcError, match="limit of"):
         loaded(path)
+
+
+@pytest.mark.parametrize(("train", "test"), [("", "t"), ("_tr", "_te"), ("app", "gen")])
+def test_a_matlab_file_keeps_its_test_part_under_the_short_names(tmp_path, train, test):
+    X = np.arange(15.0).reshape(5, 3)
+    Y = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])
+    scipy.io.savemat(tmp_path / "a.mat", {f"X{train}": X[:4], f"Y{train}": Y[:4], f"X{test}": X[4:], f"Y{test}": Y[4:]})
+    data = load_dataset(tmp_path / "a.mat")
+    assert data.given_train == 4 and data.X.tolist() == X.tolist() and data.Y.tolist() == Y.tolist()

@@ -22,6 +22,8 @@ from lflc_weka.numerics.matrices import Matrix, to_dense
 
 FEATURE_NAMES = ("data", "dataset", "x", "features", "feature", "fea", "instances")
 LABEL_NAMES = ("target", "targets", "class", "y", "labels", "label", "gnd")
+PART_MARKS = (("train", "test"), ("trn", "tst"), ("tr", "te"), ("tr", "ts"), ("app", "gen"), ("", "t"))
+"""What stands before or after the names of the training and the test part, as in X_train, Xapp, or X and Xt."""
 
 _MATLAB_NUMBERS = re.compile(r"double|single|u?int\d+|logical|sparse")
 _CSR_ARRAYS = ("data", "indices", "indptr", "shape")
@@ -87,14 +89,15 @@ def _npz_matrix(archive: Mapping[str, Any], name: str) -> Matrix:
 def _find_variables(path: Path, names: Iterable[str]) -> list[_Variables]:
     """The variables of the training and test parts, or else of the whole."""
     by_key = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
-    whole = _part_variables(by_key, "")
-    train = _part_variables(by_key, "train")
-    test = _part_variables(by_key, "test")
-    if train and test:
-        return [train, test]
-    single = whole or train or test
-    if single:
-        return [single]
+    for train_mark, test_mark in PART_MARKS:
+        train = _part_variables(by_key, train_mark)
+        test = _part_variables(by_key, test_mark)
+        if train and test:
+            return [train, test]
+    for mark in ("", "train", "test"):
+        single = _part_variables(by_key, mark)
+        if single:
+            return [single]
     raise file_error(
         path,
         None,
