@@ -401,6 +401,13 @@ def test_an_identifier_named_for_scoring_must_be_a_column(table, tmp_path):
     assert "has no column 'key'" in refusal("score", tmp_path / "model.lflc", path, "--id", "key")
 
 
+def test_labels_without_names_keep_their_gaps():
+    unnamed = pd.DataFrame([[1, None], [0, 1]], dtype="Int64")
+    for Y in (unnamed, np.ma.masked_equal([[1, 9], [0, 1]], 9)):
+        assert_array_equal(labels_of(Y)[0], [[1, NAN], [0, 1]])
+    assert labels_of(np.array([0, 1]))[1] == ["label_0"]
+
+
 def test_a_tag_that_only_the_test_file_has_counts_as_missed(table):
     train = table("train.csv", x=[0, 1] * 30, tags=["u", "v;w"] * 30)
     test = table("test.csv", x=[0, 1], tags=["u;new", "w;v"])

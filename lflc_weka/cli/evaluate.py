@@ -10,7 +10,6 @@ from lflc_weka.cli.progress import progress
 from lflc_weka.cli.reading import load_data, reading
 
 if TYPE_CHECKING:
-    from lflc_weka.data.schema import Schema
     from lflc_weka.evaluation.registry import Measure
 
 measuring = options.together(
@@ -91,23 +90,10 @@ def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
     _, model = read_model(model_path, given["trust"])
     if given["threshold"] is not None:
         model = model.with_threshold(parse_threshold(given["threshold"]))
-    if model.schema:
-        _check_reading_options(given, model.schema)
     data = load_data(path, given, like=model.schema, scored=True)
     measured = measure_model(model, data, measures, convention, given["jobs"] or -1)
     summary = score_summary(model_path.name, data, measured, convention, given["per_label"] or form == "mulan")
     print_summary(summary, measures, form)
-
-
-def _check_reading_options(given: options.Options, schema: "Schema") -> None:
-    """They may repeat what the model was trained with, but cannot change it."""
-    from lflc_weka.data.choices import Choices
-    from lflc_weka.data.loading import check_choices
-
-    check_choices(Choices(given["xml"], given["labels"], text=given["text"], nominal=given["nominal"]), schema)
-    for feature in schema.features:
-        if feature.name in given["identifiers"]:
-            raise click.UsageError(f"The model has learned from {feature.name!r}, so --id cannot leave it out.")
 
 
 def _measures(given: options.Options, form: str) -> dict[str, "Measure"]:

@@ -7,14 +7,11 @@ import click
 from click.core import ParameterSource
 
 from lflc_weka.cli import options
-from lflc_weka.cli.reading import load_data, reading
-from lflc_weka.errors import LflcError
+from lflc_weka.cli.reading import load_data, reading, reading_arguments
 
 if TYPE_CHECKING:
     from lflc_weka.model import Model
     from lflc_weka.reports.document import Table
-
-READING_OPTIONS = ("xml", "labels", "identifiers", "text", "nominal")
 
 
 @click.command()
@@ -64,7 +61,7 @@ def _check_usage(context: click.Context, path: Path | None, form: str, given: di
         raise click.UsageError("--format dot draws the label trees, so it does not go with --label or --row.")
     if context.get_parameter_source("top") is not ParameterSource.DEFAULT and not is_detailed:
         raise click.UsageError("--top goes with --label or --row.")
-    if path is None and any(given[name] for name in (*READING_OPTIONS, "encoding")):
+    if path is None and reading_arguments(given):
         raise click.UsageError("The options for reading go with DATA.")
 
 
@@ -72,8 +69,6 @@ def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["Tabl
     from lflc_weka.reports.explanation import reason_tables
     from lflc_weka.reports.reasons import explain_row
 
-    if model.schema and any(given[name] for name in READING_OPTIONS):
-        raise LflcError("The model knows its columns, so --xml, --labels, --id, --text and --nominal do not apply")
     data = load_data(path, given, like=model.schema)
     row = given["row"] - 1
     tables = reason_tables(explain_row(model, data, row, given["top"], given["label"]))

@@ -187,7 +187,7 @@ def classpath(options: Options) -> str | None:
     return java_classpath(home, options["classpath"])
 
 
-def protect_inputs(output: Path, data_path: Path, *others: Path | None) -> None:
+def protect_data(output: Path, data_path: Path, *others: Path | None) -> None:
     from lflc_weka.data import label_columns
     from lflc_weka.data import output as files
 

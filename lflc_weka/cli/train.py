@@ -25,7 +25,7 @@ def train(path: Path, output: Path, join: Path | None, **given: Any) -> None:
     from lflc_weka.learners.files import save_model
     from lflc_weka.reports.evaluation import fallback_notes
 
-    options.protect_inputs(output, path, join, given["xml"])
+    options.protect_data(output, path, join, given["xml"])
     protect_others(output, b"model.json")
     if recipe.name:
         raise click.UsageError("name= is the name in tables of results, and a model has none.")

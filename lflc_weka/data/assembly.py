@@ -13,7 +13,7 @@ from lflc_weka.data import limits, tags
 from lflc_weka.data.choices import NO_CHOICES, Choices, LabelChoice, parse_labels
 from lflc_weka.data.dataset import Dataset, join
 from lflc_weka.data.label_columns import label_columns
-from lflc_weka.data.label_values import Mark, compact, mark_of, read_labels
+from lflc_weka.data.label_values import Mark, compact, mark_of, read_label_columns
 from lflc_weka.data.matching import Matcher
 from lflc_weka.data.names import NameIndex, listed
 from lflc_weka.data.roles import assign_roles
@@ -96,7 +96,7 @@ def own_labels(table: Table, columns: Sequence[int]) -> Labels:
     """The labels in the given columns, which are one for each label, or one of tags."""
     table = kept(table)
     if len(columns) != 1 or not tags.holds_tags(table, columns[0]):
-        return Labels(table.names(columns), read_labels(table, columns))
+        return Labels(table.names(columns), read_label_columns(table, columns))
     found = tags.read_tags(table, columns[0])
     if not found.names:
         raise table.error(None, f"no row has a tag in {listed(table.names(columns))}")
@@ -115,12 +115,12 @@ def matched_labels(table: Table, schema: Schema, extra: Sequence[int]) -> Labels
     names = (*schema.labels, *table.names(extra))
     present = [column for column in columns if column is not None]
     if len(present) == len(columns):
-        return Labels(names, read_labels(table, present))
+        return Labels(names, read_label_columns(table, present))
     rows = len(table.lines())
     limits.check_memory(table.path, 8 * rows * len(columns))
     Y = np.full((rows, len(columns)), np.nan, np.float32)
     if present:
-        Y[:, [column is not None for column in columns]] = to_dense(read_labels(table, present))
+        Y[:, [column is not None for column in columns]] = to_dense(read_label_columns(table, present))
     return Labels(names, Y)
 
 

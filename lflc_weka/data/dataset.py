@@ -21,7 +21,7 @@ from lflc_weka.errors import excerpt, file_error, suggestion
 from lflc_weka.numerics import twins
 from lflc_weka.numerics.matrices import Array, Matrix, join_rows, to_dense
 
-Texts = dict[str, list[str]]
+TextColumns = dict[str, list[str]]
 
 
 @dataclass
@@ -62,8 +62,8 @@ class Dataset:
     path: Path
     lines: Array
     weights: Array
-    identifiers: Texts = field(default_factory=dict)
-    texts: Texts = field(default_factory=dict)
+    identifiers: TextColumns = field(default_factory=dict)
+    texts: TextColumns = field(default_factory=dict)
     given_train: int | None = None
     left_out: dict[str, str] = field(default_factory=dict)
 
@@ -171,7 +171,7 @@ def _widened(Y: Matrix, width: int) -> Matrix:
     return sparse.hstack([sparse.csr_matrix(Y), sparse.csr_matrix((Y.shape[0], width - Y.shape[1]))], format="csr")
 
 
-def _take_texts(columns: Texts, rows: Array) -> Texts:
+def _take_texts(columns: TextColumns, rows: Array) -> TextColumns:
     return {name: [texts[row] for row in rows.tolist()] for name, texts in columns.items()}
 
 

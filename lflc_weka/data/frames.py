@@ -150,7 +150,13 @@ def _number_matrix(Y: Any) -> Any:
         if not (are_rows and all(isinstance(cell, Real | np.bool_) for row in Y for cell in row)):
             return None
     try:
-        return np.asarray(Y, dtype=float) if np.ndim(Y) == 2 else None
+        if np.ndim(Y) == 1 and np.asarray(Y).dtype.kind in "biuf" and not isinstance(getattr(Y, "name", None), str):
+            Y = np.ma.asarray(Y)[:, None]
+        if np.ndim(Y) != 2:
+            return None
+        if hasattr(Y, "iloc"):
+            return Y.to_numpy(float, na_value=np.nan)
+        return np.ma.filled(np.ma.asarray(Y, dtype=float), np.nan)
     except (TypeError, ValueError):
         raise LflcError("Y must hold 1 or 0 for each label, with NaN where that is not known") from None
 

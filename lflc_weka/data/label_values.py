@@ -43,7 +43,7 @@ def mark_of(text: str) -> Mark:
         return Mark.INVALID
 
 
-def read_labels(table: Table, columns: Sequence[int]) -> Matrix:
+def read_label_columns(table: Table, columns: Sequence[int]) -> Matrix:
     """The label columns of a table whose blocks were kept, as 1, 0, and NaN for unknown."""
     reader = _MarkReader(table, columns)
     marks = join_rows([reader.marks(block) for block in table.blocks])

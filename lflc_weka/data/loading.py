@@ -106,6 +106,9 @@ def load_scored(
     """
     schema = like.schema if isinstance(like, Dataset) else like
     check_choices(choices, schema)
+    learned = [feature.name for feature in schema.features if feature.name in choices.identifiers]
+    if learned:
+        raise LflcError(f"The model has learned from {listed(learned)}, so that cannot be left out as an identifier")
     table = _open(source, replace(choices, like=schema), encoding)
     # The training data's own identifiers may be absent here.
     carried = set(map(folded, schema.identifiers))

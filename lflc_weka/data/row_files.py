@@ -14,12 +14,12 @@ from lflc_weka.data.tags import join_tags
 from lflc_weka.data.text import HEAD_BYTES
 from lflc_weka.data.writers import write_arff_header, write_arff_rows, write_csv_rows
 
-Row = Sequence[Any]
+OutputRow = Sequence[Any]
 
 ZERO_OR_ONE = ("0", "1")
 
 
-def holds_tags(column: Attribute) -> bool:
+def _is_tag_column(column: Attribute) -> bool:
     return column.kind == "string" and column.spelling not in ("", INTEGER)
 
 
@@ -47,7 +47,7 @@ class RowFile:
     def start(self) -> None:
         """Write what comes before the rows."""
 
-    def write(self, rows: Sequence[Row]) -> None:
+    def write(self, rows: Sequence[OutputRow]) -> None:
         raise NotImplementedError
 
     def close(self) -> None:
@@ -63,9 +63,9 @@ class RowFile:
         """The column names of an existing file, in a format without a title."""
         return []
 
-    def _tags_as_text(self, rows: Sequence[Row]) -> Sequence[Row]:
+    def _tags_as_text(self, rows: Sequence[OutputRow]) -> Sequence[OutputRow]:
         """Tags are always the last column."""
-        if not holds_tags(self.columns[-1]):
+        if not _is_tag_column(self.columns[-1]):
             return rows
         spelling = self.columns[-1].spelling
         return [[*row[:-1], None if row[-1] is None else join_tags(row[-1], spelling)] for row in rows]
@@ -77,7 +77,7 @@ class CsvFile(RowFile):
     def start(self) -> None:
         write_csv_rows(self.stream, [self.names], self.delimiter)
 
-    def write(self, rows: Sequence[Row]) -> None:
+    def write(self, rows: Sequence[OutputRow]) -> None:
         write_csv_rows(self.stream, self._tags_as_text(rows), self.delimiter)
 
     @classmethod
@@ -97,7 +97,7 @@ class ArffFile(RowFile):
     def start(self) -> None:
         write_arff_header(self.stream, self.title, self.columns)
 
-    def write(self, rows: Sequence[Row]) -> None:
+    def write(self, rows: Sequence[OutputRow]) -> None:
         write_arff_rows(self.stream, self._tags_as_text(rows))
 
     @classmethod
@@ -109,7 +109,7 @@ class ArffFile(RowFile):
 class _TypedFile(RowFile):
     """A format that tells numbers from texts, and so gives back whole-number identifiers as numbers."""
 
-    def _typed_columns(self, rows: Sequence[Row]) -> list[Sequence[Any]]:
+    def _typed_columns(self, rows: Sequence[OutputRow]) -> list[Sequence[Any]]:
         return [
             [int(text) if text else None for text in values] if column.spelling == INTEGER else values
             for column, values in zip(self.columns, zip(*rows))
@@ -117,7 +117,7 @@ class _TypedFile(RowFile):
 
 
 class JsonLinesFile(_TypedFile):
-    def write(self, rows: Sequence[Row]) -> None:
+    def write(self, rows: Sequence[OutputRow]) -> None:
         for row in zip(*self._typed_columns(rows)):
             self.stream.write(json.dumps(dict(zip(self.names, row)), ensure_ascii=False) + "\n")
 
@@ -143,7 +143,7 @@ class ParquetFile(_TypedFile):
         self.schema = pa.schema(fields, metadata={self._TITLE_KEY: self.title})
         self.writer = pyarrow.parquet.ParquetWriter(self.stream, self.schema, write_page_checksum=True)
 
-    def write(self, rows: Sequence[Row]) -> None:
+    def write(self, rows: Sequence[OutputRow]) -> None:
         import pyarrow as pa
 
         self.writer.write_table(pa.table(self._typed_columns(rows), schema=self.schema))
@@ -166,7 +166,7 @@ class ParquetFile(_TypedFile):
 def _arrow_type(column: Attribute) -> Any:
     import pyarrow as pa
 
-    if holds_tags(column):
+    if _is_tag_column(column):
         return pa.list_(pa.string())
     if column.spelling == INTEGER or column.values == ZERO_OR_ONE:
         return pa.int64()

@@ -2,11 +2,9 @@
 
 import pickle
 import sys
-import sysconfig
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -14,6 +12,7 @@ from lflc_weka.data.dataset import Dataset
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.arguments import ArgumentError
 from lflc_weka.experiments.tasks import Finished, Task
+from lflc_weka.user_code import is_users_file
 
 CONNECT_SECONDS = 10
 
@@ -68,12 +67,10 @@ def _packed(tasks: Sequence[Task]) -> list[bytes]:
 
 def _own_modules() -> list[ModuleType]:
     """The imported modules that are not installed, and which a worker may therefore lack."""
-    installed = [sysconfig.get_path("stdlib"), str(Path(__file__).parents[1])]
     own = []
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__") or ""
-        is_library = file.startswith(tuple(installed)) or "site-packages" in file or "dist-packages" in file
-        if file.endswith(".py") and not is_library and module.__name__ == name:
+        if is_users_file(file) and module.__name__ == name:
             own.append(module)
     return own
 

@@ -14,7 +14,7 @@ import numpy as np
 from lflc_weka.data.choices import Choices, LabelChoice
 from lflc_weka.data.loading import FilePath, as_names
 from lflc_weka.data.output import atomic_file, protect_inputs
-from lflc_weka.data.row_files import ROW_FILES, ZERO_OR_ONE, Row, RowFile
+from lflc_weka.data.row_files import ROW_FILES, ZERO_OR_ONE, OutputRow, RowFile
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.streaming import RowStream
 from lflc_weka.data.table import INTEGER, Attribute
@@ -178,12 +178,12 @@ def _carried_columns(carried: Sequence[Attribute], answers: Sequence[Attribute])
 
 def _predicted_rows(
     model: Model, rows: RowStream, answers: _Answers, width: int, n_jobs: int | None
-) -> Iterator[list[Row]]:
+) -> Iterator[list[OutputRow]]:
     """Blocks of output. A blank row of the file gets a blank row, so that the others stay beside their own."""
     blank = [None] * width
     for data, blanks_before in rows:
         for block, prediction in model.predict_blocks(data, n_jobs):
-            written: list[Row] = []
+            written: list[OutputRow] = []
             for row, answer in enumerate(answers.rows(prediction), block.start):
                 written.extend([blank] * blanks_before[row])
                 written.append([*(texts[row] for texts in data.identifiers.values()), *answer])
