@@ -6,6 +6,7 @@ import numpy as np
 
 from lflc_weka.numerics.compiled import in_place
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.svm.interface import spread
 
 FOLDS = 5
 TIE_BREAK = 1e-7
@@ -42,8 +43,8 @@ def fit_sigmoid(held_out: Array, values: Array, y: Array) -> tuple[float, float]
     >>> round(slope, 2), abs(round(offset, 2))
     (0.63, 0.0)
     """
-    centre = float(values.mean())
-    scale = float(values.std())
+    centre = float(values.sum() / len(values))
+    scale = spread(values)
     if scale < 1e-12:
         return 0.0, prior_log_odds(y)
     is_scored = ~np.isnan(held_out)

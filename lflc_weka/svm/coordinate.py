@@ -8,7 +8,7 @@ import numpy as np
 
 from lflc_weka.numerics.compiled import Rows, as_rows, in_place, subroutine
 from lflc_weka.numerics.matrices import Array, Matrix
-from lflc_weka.svm.point import Effort, Point
+from lflc_weka.svm.interface import Effort, Iterates
 
 MAX_PASSES = 2000
 """Counted in passes over all rows; a pass over the few that still move costs its share."""
@@ -24,13 +24,16 @@ class SparseSolver:
         self.rows = as_rows(Z, np.float64)
         self.y = y
 
-    def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
-        """Of the start, the multipliers and the mean decision value are used."""
-        np.minimum(point.alpha, upper, out=point.alpha)
-        point.weights[:] = 0
+    def optimise(self, iterates: Iterates, effort: Effort) -> bool:
+        """Of a start, the multipliers and the mean decision value are used."""
+        np.minimum(iterates.alpha, iterates.upper, out=iterates.alpha)
+        iterates.weights[:] = 0
         count = len(self.y)
-        room = (np.zeros(self.rows.width), np.empty(count), np.empty(count), np.arange(count))
-        return _descend(self.rows, self.y, upper, *point, effort.tolerance, *room)
+        converged = True
+        for svm in zip(*iterates):
+            room = (np.zeros(self.rows.width), np.empty(count), np.empty(count), np.arange(count))
+            converged &= _descend(self.rows, self.y, *svm, effort.tolerance, *room)
+        return converged
 
 
 @in_place

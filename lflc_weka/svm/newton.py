@@ -13,7 +13,7 @@ from lflc_weka.numerics.compiled import in_place, subroutine
 from lflc_weka.numerics.fortran import fortran
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.svm.hessian import Hessian, add_scaled, dot, newton_step
-from lflc_weka.svm.point import Effort, Point
+from lflc_weka.svm.interface import Effort, Iterates
 
 GROWTH = 4.0
 MAX_SIGMA = 1e8
@@ -35,11 +35,34 @@ class DenseSolver:
         self._for_rows = (np.empty(rows), np.empty(rows), np.empty(rows), np.empty(rows, bool))
         self._for_columns = (np.empty(width), np.empty(width))
 
-    def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
-        return _iterate(self.Z, self.y, upper, *point, *effort, *self._for_rows, *self._for_columns, self._hessian)
+    def optimise(self, iterates: Iterates, effort: Effort) -> bool:
+        return _iterate_each(self.Z, self.y, *iterates, *effort, self._for_rows, self._for_columns, self._hessian)
 
 
 @in_place
+def _iterate_each(
+    Z: Array,
+    y: Array,
+    upper: Array,
+    alpha: Array,
+    w: Array,
+    f: Array,
+    sigma: float,
+    tolerance: float,
+    trusts_alpha: bool,
+    for_rows: tuple[Array, Array, Array, Array],
+    for_columns: tuple[Array, Array],
+    hessian: Hessian,
+) -> bool:
+    converged = True
+    for k in range(len(upper)):
+        converged &= _iterate(
+            Z, y, upper[k], alpha[k], w[k], f[k], sigma, tolerance, trusts_alpha, for_rows, for_columns, hessian
+        )
+    return converged
+
+
+@subroutine
 def _iterate(
     Z: Array,
     y: Array,
@@ -50,17 +73,15 @@ def _iterate(
     sigma: float,
     tolerance: float,
     starts_round: bool,
-    trial: Array,
-    held: Array,
-    change: Array,
-    is_free: Array,
-    pull: Array,
-    step: Array,
+    for_rows: tuple[Array, Array, Array, Array],
+    for_columns: tuple[Array, Array],
     hessian: Hessian,
 ) -> bool:
     """``trial`` is alpha + sigma m, ``held`` the multipliers that a step starts from, and ``pull`` their sum of
     y alpha z. ``change`` is what a whole step adds to y f."""
     rows, width = Z.shape
+    trial, held, change, is_free = for_rows
+    pull, step = for_columns
     imbalance = 0.0
     for i in range(rows):
         held[i] = 0.0

@@ -1,7 +1,7 @@
 """Solve one linear SVM (hinge loss, free bias) and, from that solution, its calibration folds."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +9,8 @@ from scipy import sparse
 from lflc_weka.numerics.compiled import in_place
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.svm.coordinate import SparseSolver
+from lflc_weka.svm.interface import Effort, Iterates, Solver, spread
 from lflc_weka.svm.newton import DenseSolver
-from lflc_weka.svm.point import Effort, Point, Solver
 from lflc_weka.svm.working_set import narrowed
 
 TOLERANCE = 1e-4
@@ -45,8 +45,8 @@ class Solution:
         Each row's decision value from the fold that left it out, or NaN where that fold had one class.
     is_flat : bool
         Whether the optimum is w = 0. The folds are then not solved.
-    fold_alphas : dict
-        Each solved fold's multipliers.
+    fold_alphas : array or None
+        The multipliers of each fold that was solved.
     """
 
     alpha: Array
@@ -55,7 +55,7 @@ class Solution:
     values: Array
     held_out: Array
     is_flat: bool
-    fold_alphas: dict[int, Array] = field(default_factory=dict)
+    fold_alphas: Array | None = None
 
 
 def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: Solution | None = None) -> Solution:
@@ -97,7 +97,7 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
         _reconcile(rows, fitter.signs, C, solution)
         if is_wide:
             solution.weights = (fitter.signs * solution.alpha) @ centred
-        solution.bias = float(solution.values.mean() - solution.weights @ mean)
+        solution.bias = float(solution.values.sum() / len(Z) - solution.weights @ mean)
     if not fitter.converged:
         from sklearn.exceptions import ConvergenceWarning
 
@@ -116,56 +116,63 @@ class _Fitter:
         self.converged = True
 
     def solve(self, folds: Array, start: Solution | None) -> Solution:
-        count = len(self.signs)
         if start and start.is_flat:
             start = None
-        alpha = start.alpha.copy() if start else np.zeros(count)
-        point = Point(alpha, np.zeros(self.width), np.full(count, self.signs.sum() / count))
+        shape = (1, len(self.signs))
+        iterates = Iterates(
+            upper=np.full(shape, self.C),
+            alpha=start.alpha[None].copy() if start else np.zeros(shape),
+            weights=np.zeros((1, self.width)),
+            values=np.full(shape, self.signs.sum() / len(self.signs)),
+        )
         sigma = (WARM_SIGMA if start else COLD_SIGMA) * self.C
-        effort = Effort(sigma, TOLERANCE, trusts_alpha=start is not None)
-        self._optimise(self._solver_near(start), point, np.full(count, self.C), effort)
+        self._optimise(iterates, Effort(sigma, TOLERANCE, trusts_alpha=start is not None), near=start)
+        _, alpha, weights, values = (array[0] for array in iterates)
         _balance(self.signs, self.C, alpha)
 
-        spread = float(point.values.std())
-        held_out = np.full(len(folds), np.nan)
-        solution = Solution(alpha, point.weights, 0.0, point.values, held_out, spread < self.solver.noise)
-        if len(folds) and not solution.is_flat:
-            self._hold_out(solution, folds, spread, start.fold_alphas if start and _is_near(start, alpha) else {})
+        is_flat = spread(values) < self.solver.noise
+        solution = Solution(alpha, weights, 0.0, values, np.full(len(folds), np.nan), is_flat)
+        if len(folds) and not is_flat:
+            self._hold_out(solution, folds, start)
         return solution
 
-    def _hold_out(self, solution: Solution, folds: Array, spread: float, starts: dict[int, Array]) -> None:
-        """A fold starts from the same fold of a similar problem, or else from the solution on all rows."""
-        sigma = FOLD_SIGMA * self.C / min(spread, 1.0)
-        solver = self._solver_near(solution)
-        for fold in range(folds.max() + 1):
-            is_in = folds != fold
-            has_both_classes = abs(self.signs @ is_in) < np.count_nonzero(is_in)
-            if not has_both_classes:
-                continue
-            is_warm = fold in starts
-            alpha = starts.get(fold, solution.alpha).copy()
-            point = Point(alpha, solution.weights.copy(), solution.values.copy())
-            # A row with no room for a multiplier is out of the problem, but still gets its decision value.
-            effort = Effort(sigma, FOLD_TOLERANCE, trusts_alpha=is_warm)
-            self._optimise(solver, point, self.C * is_in, effort)
-            np.copyto(solution.held_out, point.values, where=~is_in)
-            solution.fold_alphas[fold] = alpha
+    def _hold_out(self, solution: Solution, folds: Array, start: Solution | None) -> None:
+        """A fold starts from the same fold of a very similar problem, or else from the solution on all rows."""
+        is_out = folds == np.arange(folds.max() + 1)[:, None]
+        is_in = ~is_out
+        has_both_classes = abs(is_in @ self.signs) < is_in.sum(axis=1)
+        count = np.count_nonzero(has_both_classes)
+        if not count:
+            return
+        near_alphas = _near_fold_alphas(start, solution.alpha)
+        iterates = Iterates(
+            upper=self.C * is_in[has_both_classes],
+            alpha=solution.alpha[None].repeat(count, axis=0) if near_alphas is None else near_alphas.copy(),
+            weights=solution.weights[None].repeat(count, axis=0),
+            values=solution.values[None].repeat(count, axis=0),
+        )
+        if iterates.alpha.shape != iterates.upper.shape:
+            raise ValueError("the start must have the same rows and folds")
+        sigma = FOLD_SIGMA * self.C / min(spread(solution.values), 1.0)
+        self._optimise(iterates, Effort(sigma, FOLD_TOLERANCE, trusts_alpha=near_alphas is not None), near=solution)
+        for values, rows in zip(iterates.values, is_out[has_both_classes]):
+            np.copyto(solution.held_out, values, where=rows)
+        solution.fold_alphas = iterates.alpha
 
-    def _solver_near(self, solution: Solution | None) -> Solver:
-        if solution and isinstance(self.solver, DenseSolver):
-            return narrowed(self.solver, solution.values)
-        return self.solver
-
-    def _optimise(self, solver: Solver, point: Point, upper: Array, effort: Effort) -> None:
-        self.converged &= solver.optimise(point, upper, effort)
-        _centre_bias(self.signs, upper, point.alpha, point.values)
+    def _optimise(self, iterates: Iterates, effort: Effort, near: Solution | None) -> None:
+        solver: Solver = self.solver
+        if near and isinstance(solver, DenseSolver):
+            solver = narrowed(solver, near.values)
+        self.converged &= solver.optimise(iterates, effort)
+        _centre_biases(self.signs, iterates.upper, iterates.alpha, iterates.values)
 
 
-def _is_near(start: Solution, alpha: Array) -> bool:
-    """Whether the change of columns moved the multipliers far less than leaving out a fold did."""
-    if 0 not in start.fold_alphas:
-        return False
-    return bool(2 * abs(alpha - start.alpha).sum() < abs(start.fold_alphas[0] - start.alpha).sum())
+def _near_fold_alphas(start: Solution | None, alpha: Array) -> Array | None:
+    """The start's folds' multipliers, if the change of columns moved them far less than leaving out a fold did."""
+    if start is None or start.fold_alphas is None:
+        return None
+    is_near = 2 * abs(alpha - start.alpha).sum() < abs(start.fold_alphas[0] - start.alpha).sum()
+    return start.fold_alphas if is_near else None
 
 
 def _square_equivalent(Z: Array) -> Array:
@@ -207,18 +214,19 @@ def _balance(signs: Array, C: float, alpha: Array) -> None:
 
 
 @in_place
-def _centre_bias(y: Array, upper: Array, alpha: Array, f: Array) -> None:
-    """Where the optimum leaves the bias a range, take its middle, as Weka and LIBSVM do."""
-    lowest = -np.inf
-    highest = np.inf
-    for i in range(len(y)):
-        may_grow = alpha[i] < upper[i] * (1 - 1e-9)
-        may_shrink = alpha[i] > upper[i] * 1e-9
-        excess = f[i] - y[i]
-        if (may_grow if y[i] > 0 else may_shrink) and excess < highest:
-            highest = excess
-        if (may_shrink if y[i] > 0 else may_grow) and excess > lowest:
-            lowest = excess
-    if -np.inf < lowest < highest < np.inf:
+def _centre_biases(y: Array, upper: Array, alpha: Array, f: Array) -> None:
+    """Where an optimum leaves the bias a range, take its middle, as Weka and LIBSVM do."""
+    for k in range(len(f)):
+        lowest = -np.inf
+        highest = np.inf
         for i in range(len(y)):
-            f[i] -= (lowest + highest) / 2
+            may_grow = alpha[k, i] < upper[k, i] * (1 - 1e-9)
+            may_shrink = alpha[k, i] > upper[k, i] * 1e-9
+            excess = f[k, i] - y[i]
+            if (may_grow if y[i] > 0 else may_shrink) and excess < highest:
+                highest = excess
+            if (may_shrink if y[i] > 0 else may_grow) and excess > lowest:
+                lowest = excess
+        if -np.inf < lowest < highest < np.inf:
+            for i in range(len(y)):
+                f[k, i] -= (lowest + highest) / 2

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.svm.interface import Effort, Iterates, Solver, spread
 from lflc_weka.svm.newton import DenseSolver
-from lflc_weka.svm.point import Effort, Point, Solver
 
 LEAST_ROWS = 1000
 MOST_SHARE = 0.4
@@ -20,25 +20,28 @@ class WorkingSet:
         self.rows = rows
         self.part = DenseSolver(whole.Z[rows], whole.y[rows])
 
-    def optimise(self, point: Point, upper: Array, effort: Effort) -> bool:
-        part = Point(point.alpha[self.rows], point.weights, point.values[self.rows])
-        converged = self.part.optimise(part, upper[self.rows], effort)
-        bias = part.values[0] - self.part.Z[0] @ point.weights
-        point.values[:] = self.whole.Z @ point.weights + bias
-        point.alpha[:] = 0
-        point.alpha[self.rows] = part.alpha
+    def optimise(self, iterates: Iterates, effort: Effort) -> bool:
+        upper, alpha, weights, values = iterates
+        part = Iterates(upper.take(self.rows, 1), alpha.take(self.rows, 1), weights, values.take(self.rows, 1))
+        converged = self.part.optimise(part, effort)
+        np.matmul(weights, self.whole.Z.T, out=values)
+        values += part.values[:, :1] - values[:, self.rows[0], None]  # the bias
+        alpha[:] = 0
+        alpha[:, self.rows] = part.alpha
 
-        slack = effort.tolerance * min(point.values.std(), 1.0)
-        is_inside = (self.whole.y * point.values < 1 - slack) & (upper > 0)
-        is_inside[self.rows] = False
-        if converged and not is_inside.any():
-            return True
-        return self.whole.optimise(point, upper, effort._replace(trusts_alpha=False))
+        slack = effort.tolerance * min(spread(values[0]), 1.0)
+        is_inside = (self.whole.y * values < 1 - slack) & (upper > 0)
+        is_inside[:, self.rows] = False
+        unfinished = np.flatnonzero(is_inside.any(axis=1) | (not converged))
+        whole_effort = effort._replace(trusts_alpha=False)
+        singles = [Iterates(*(array[k : k + 1] for array in iterates)) for k in unfinished]
+        outcomes = [self.whole.optimise(single, whole_effort) for single in singles]
+        return all(outcomes)
 
 
 def narrowed(solver: DenseSolver, values: Array) -> Solver:
     """A solver for problems whose decision values will be near ``values``."""
     if len(values) < LEAST_ROWS:
         return solver
-    near = np.flatnonzero(solver.y * values < 1 + REACH * values.std())
+    near = np.flatnonzero(solver.y * values < 1 + REACH * spread(values))
     return WorkingSet(solver, near) if 0 < len(near) <= MOST_SHARE * len(values) else solver

@@ -18,6 +18,7 @@ from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Array, Groups, Matrix, to_dense
 from lflc_weka.svm.calibration import FOLDS, TIE_BREAK, fit_sigmoid
 from lflc_weka.svm.flat import least_squares
+from lflc_weka.svm.interface import spread
 from lflc_weka.svm.solver import Solution, solve
 
 MAX_WEKA_STEPS = 20_000
@@ -73,7 +74,7 @@ class SVMBase(NamedTuple):
             model = Linear(weights, 0.0, source="ridge")
             values = problem.Z @ weights
         slope, offset = fit_sigmoid(held_out, values, problem.y)
-        only_orders = slope * values.std() < 2 * TIE_BREAK
+        only_orders = slope * spread(values) < 2 * TIE_BREAK
         model = replace(model, slope=float(slope), offset=float(offset))
         return Fit(replace(model, source="prior") if only_orders else model, solution)
 
@@ -102,7 +103,7 @@ def _overlooks_own_features(problem: Problem, solution: Solution) -> bool:
     assert problem.folds is not None
     columns = to_dense(problem.Z[:, -problem.ancestors :])
     own_values = solution.values - columns @ solution.weights[-problem.ancestors :]
-    if own_values.std() > NEGLIGIBLE_SHARE * solution.values.std():
+    if spread(own_values) > NEGLIGIBLE_SHARE * spread(solution.values):
         return False
     columns = np.column_stack([columns, np.ones(len(columns))])
     unexplained = problem.y - columns @ np.linalg.lstsq(columns, problem.y.astype(float))[0]
