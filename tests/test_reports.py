@@ -127,6 +127,11 @@ def test_new_measures_and_thresholds_give_what_training_anew_gives(experiment, t
     assert made.tables["labels-macro_f1-_1_1"].rows == by_label
 
 
+def test_the_command_takes_a_number_as_the_threshold(experiment, tmp_path):
+    options = ["-a", "br", "--measures", "micro_recall", "--threshold", 0, "-o", tmp_path]
+    assert "1.000 ± 0.000 (1)" in lflc("report", experiment, *options).stdout
+
+
 def test_folders_and_result_files_with_other_seeds_get_no_paired_test(experiment, tmp_path):
     data = experiment.with_name("=1+1.arff")
     for seed in (1, 2):

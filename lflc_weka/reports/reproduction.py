@@ -67,9 +67,18 @@ def reproduce(
     repeats, base, seed, n_jobs, scheduler, progress
         As in `experiment`.
 
+    Returns
+    -------
+    Reproduction
+        The folder's ``results``, the ``summary`` that the command prints, and the whole ``report``.
+
     Examples
     --------
-    >>> done = reproduce("lflc", "rerun", datasets=["scene"], algorithms=["lift"])  # doctest: +SKIP
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     done = reproduce("lflc", folder, datasets=["arff/digits.arff"], algorithms=["llsf"], repeats=1)
+    >>> done.summary[0].notes[-1]
+    'digits is not in this paper.'
     """
     if paper not in PAPERS:
         raise LflcError(f"The paper must be {' or '.join(PAPERS)}, not {paper!r}")
