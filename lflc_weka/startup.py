@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import warnings
+from functools import cache
 from io import BufferedReader, BufferedWriter
 from typing import Any
 
@@ -12,12 +13,25 @@ def _one_line(message: Warning | str, *_: Any, **__: Any) -> str:
     return f"Warning: {message}\n"
 
 
+@cache
+def _freeze_once() -> None:
+    gc.freeze()
+
+
+def _before_collecting(phase: str, _: dict[str, int]) -> None:
+    """JPype has Python collect in full whenever Java does. By the first time the libraries are loaded, and since
+    their objects last, no collection needs to walk them."""
+    if phase == "start":
+        _freeze_once()
+
+
 def prepare_process() -> None:
     """Call this before NumPy is imported."""
     # The cores go to labels, so BLAS's own threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many lasting objects, and the default collector would walk them over and over.
     gc.set_threshold(2_000_000, 20, 20)
+    gc.callbacks.append(_before_collecting)
     warnings.formatwarning = _one_line
     # Our notices go to whatever is standard error at the time, as warnings do, so a progress bar can make room.
     logging.getLogger("lflc_weka").setLevel(logging.INFO)
