@@ -4,8 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from lflc_weka.learners.registry import ADAPTERS, PLACES, class_at
-
-__version__ = "0.2.0"
+from lflc_weka.version import __version__ as __version__
 
 _HOMES = {
     "Dataset": "data.dataset",

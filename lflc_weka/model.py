@@ -161,10 +161,9 @@ class Model:
         shape = (_columns_of(rows)[0].shape[0], self.label_count)
         if 0 < shape[0] <= self._block_rows:
             return self.predict_encoded(self.encode(rows), n_jobs)
-        whole_prediction = Prediction(np.empty(shape), np.empty(shape), np.empty(shape, np.int8))
+        whole_prediction = Prediction.empty(shape)
         for block, prediction in self.predict_blocks(rows, n_jobs):
-            for target, part in zip(whole_prediction, prediction):
-                target[block] = part
+            whole_prediction.put(block, prediction)
         return whole_prediction
 
 

@@ -22,6 +22,14 @@ class Prediction(NamedTuple):
     labels: Array
 
     @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> Self:
+        return cls(np.empty(shape), np.empty(shape), np.empty(shape, np.int8))
+
+    def put(self, rows: Array | slice, part: "Prediction") -> None:
+        for target, values in zip(self, part):
+            target[rows] = values
+
+    @classmethod
     def from_log_odds(cls, log_odds: Array) -> Self:
         """Only infinite log-odds give a probability of exactly 0 or 1."""
         probabilities = expit(log_odds)

@@ -10,7 +10,7 @@ import numpy as np
 from lflc_weka.errors import LflcError
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.prediction import Prediction
-from lflc_weka.state import expect, floats, stored, whole
+from lflc_weka.state import FLAG, expect, floats, stored, whole
 
 Threshold = float | str
 THRESHOLDS = "a number from 0 to 1, top:K, f1, pcut1, per-label or precision:P"
@@ -49,33 +49,31 @@ class OwnRule(_ForAnyLabels):
 @dataclass(frozen=True)
 class AtLeastOne(_ForAnyLabels):
     def apply(self, prediction: Prediction) -> Array:
-        chosen = prediction.labels.astype(bool)
-        empty = np.flatnonzero(~chosen.any(axis=1))
-        # Of equal scores the later label is best, as in the ranking.
-        from_end = prediction.scores[empty, ::-1].argmax(axis=1)
-        chosen[empty, -1 - from_end] = True
-        return chosen
+        return _or_best(prediction.labels.astype(bool), prediction.scores)
 
     def describe(self) -> str:
         return "the labels that the method itself decides on or, if there are none, the best one"
 
 
-@stored("cutoff-rule", cutoffs=floats(None, infinite=True))
+@stored("cutoff-rule", cutoffs=floats(None, infinite=True), at_least_one=FLAG)
 @dataclass(frozen=True)
 class Cutoff:
     """``cutoffs`` has one probability for all labels, or one for each."""
 
     cutoffs: Array
+    at_least_one: bool = False
 
     def apply(self, prediction: Prediction) -> Array:
-        return prediction.probabilities >= self.cutoffs
+        chosen = prediction.probabilities >= self.cutoffs
+        return _or_best(chosen, prediction.scores) if self.at_least_one else chosen
 
     def check(self, labels: int) -> None:
         expect(len(self.cutoffs) in (1, labels), "a rule has one cutoff, or one for each label")
 
     def describe(self) -> str:
         cutoff = f"{self.cutoffs[0]:.3g}" if len(self.cutoffs) == 1 else "their cutoff"
-        return f"the labels whose probability is at least {cutoff}"
+        otherwise = " or, if there are none, the best one" if self.at_least_one else ""
+        return f"the labels whose probability is at least {cutoff}{otherwise}"
 
 
 @stored("top-rule", count=whole(1))
@@ -109,6 +107,14 @@ class BestF1(_ForAnyLabels):
 
     def describe(self) -> str:
         return "as many of each row's best labels as give the highest expected F1"
+
+
+def _or_best(chosen: Array, scores: Array) -> Array:
+    """Give each empty row of ``chosen`` its best label. Of equal scores the later is best, as in the ranking."""
+    empty = np.flatnonzero(~chosen.any(axis=1))
+    from_end = scores[empty, ::-1].argmax(axis=1)
+    chosen[empty, -1 - from_end] = True
+    return chosen
 
 
 def ranking(scores: Array) -> Array:

@@ -71,7 +71,7 @@ def test_per_label_thresholds_find_rare_labels():
 def test_per_label_thresholds_raise_macro_f1_on_medical_and_cost_little_else():
     test = public("medical-test")
     figures = []
-    for threshold in (0.5, "per-label"):
+    for threshold in (None, "per-label"):
         scores, _, labels = LFLCPlus(threshold=threshold, random_state=1).fit(public("medical-train")).predict_all(test)
         figures.append(measure(test.Y, scores, labels, names=["macro_f1", "micro_f1", "hamming_loss"]).overall)
     plain, tuned = figures

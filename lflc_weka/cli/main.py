@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from lflc_weka import __version__
 from lflc_weka.cli import (
     algorithms,
     data,
@@ -20,6 +19,7 @@ from lflc_weka.cli import (
 )
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.arguments import ArgumentError
+from lflc_weka.version import __version__
 
 
 class Commands(click.Group):

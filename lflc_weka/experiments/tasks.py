@@ -8,7 +8,6 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from lflc_weka import __version__
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.statistics import describe
 from lflc_weka.errors import LflcError
@@ -23,6 +22,7 @@ from lflc_weka.experiments.json_files import Json, digest, json_ready
 from lflc_weka.experiments.listings import Listing
 from lflc_weka.experiments.results import Result
 from lflc_weka.experiments.scores import packed_scores
+from lflc_weka.version import __version__
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "lightgbm", "python-weka-wrapper3")
 STATISTICS = ("instances", "features", "cardinality", "density", "distinct_label_sets")

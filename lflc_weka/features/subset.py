@@ -40,9 +40,6 @@ class SubsetMap(SharedWorkMap):
         """The indices of the label's features."""
         return np.flatnonzero(self.kept[label])
 
-    def feature_names(self, label: int, count: int) -> list[str]:
-        return [f"feature_{column + 1}" for column in self.columns(label)]
-
     def width(self, label: int) -> int:
         return int(self.kept[label].sum())
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from lflc_weka import __version__
 from lflc_weka.errors import LflcError
 from lflc_weka.model import Model
 from lflc_weka.persistence import container
@@ -15,6 +14,7 @@ from lflc_weka.persistence.decode import TreeReader
 from lflc_weka.persistence.encode import TreeWriter
 from lflc_weka.persistence.version1.reader import Version1Reader
 from lflc_weka.state import InvalidState, expect
+from lflc_weka.version import __version__
 
 FORMAT = "lflc-weka model"
 VERSION = 2

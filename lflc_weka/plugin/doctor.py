@@ -11,9 +11,9 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import NamedTuple
 
-from lflc_weka import __version__
 from lflc_weka.bridge import hosts, jvm
 from lflc_weka.errors import LflcError
+from lflc_weka.version import __version__
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "pyarrow", "lightgbm", "python-weka-wrapper3")
 

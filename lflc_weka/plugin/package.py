@@ -6,9 +6,9 @@ import sys
 import zipfile
 from pathlib import Path
 
-from lflc_weka import __version__
 from lflc_weka.bridge.hosts import PLUGIN_JAR, meka_classpath
 from lflc_weka.data.output import atomic_file
+from lflc_weka.version import __version__
 
 NAME = "lflc-weka"
 JAR_NAME = f"{NAME}.jar"

@@ -5,12 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from lflc_weka.errors import LflcError
-from lflc_weka.features import IdentityMap, LIFTMap
+from lflc_weka.features import LIFTMap
 from lflc_weka.learners.core.binary import Constant, Hard, Linear
 from lflc_weka.learners.core.network import Network
 from lflc_weka.model import Model
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.document import Table
+from lflc_weka.reports.label_files import feature_names
 from lflc_weka.reports.reasons import LabelReasons
 from lflc_weka.rules import Cutoff
 
@@ -85,7 +86,7 @@ def _weights_table(model: Model, network: Network, label: int, weights: Array, t
     feature_map = network.feature_map
     columns = model.encoded_names
     name = model.label_names[label]
-    features = columns if isinstance(feature_map, IdentityMap) else feature_map.feature_names(label, len(weights))
+    features = feature_names(feature_map, label, len(weights), columns)
     strongest = _strongest(weights, top)
     if not isinstance(feature_map, LIFTMap):
         rows = [[features[i], f"{weights[i]:+.3g}"] for i in strongest]

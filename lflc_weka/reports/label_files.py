@@ -7,7 +7,8 @@ from lflc_weka.data.output import atomic_folder
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import distinct_names, file_stems, write_arff_matrix, write_csv_rows
 from lflc_weka.errors import LflcError
-from lflc_weka.features import IdentityMap
+from lflc_weka.features import FeatureMap, IdentityMap
+from lflc_weka.features.subset import SubsetMap
 from lflc_weka.learners.core.learner import Learner
 from lflc_weka.learners.core.network import label_features
 from lflc_weka.learners.core.per_label import PerLabelLearner
@@ -38,13 +39,21 @@ def write_label_files(folder: Path, learner: Learner, train: Dataset, test: Data
         for suffix, (views, Y) in parts.items():
             for label, (name, stem) in enumerate(zip(train.label_names, stems)):
                 Z = label_features(views, label, len(Y))
-                is_identity = isinstance(feature_map, IdentityMap)
-                features = originals if is_identity else feature_map.feature_names(label, Z.shape[1])
+                features = feature_names(feature_map, label, Z.shape[1], originals)
                 _write_label(staging / (stem + suffix), f"{train.name} {name}", [*features, name], Z, Y[:, [label]])
 
         with open(staging / "labels.csv", "w", encoding="utf-8", newline="") as stream:
             files = [f"{stem}.arff" for stem in stems]
             write_csv_rows(stream, [("label", "file"), *zip(train.label_names, files)])
+
+
+def feature_names(feature_map: FeatureMap, label: int, count: int, columns: list[str]) -> list[str]:
+    """Names for a label's ``count`` features. Those that are encoded columns keep the names of the ``columns``."""
+    if isinstance(feature_map, IdentityMap):
+        return columns
+    if isinstance(feature_map, SubsetMap):
+        return [columns[column] for column in feature_map.columns(label)]
+    return feature_map.feature_names(label, count)
 
 
 def _write_label(path: Path, relation: str, names: list[str], Z: Matrix, y: Array) -> None:

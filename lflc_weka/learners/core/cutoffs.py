@@ -5,10 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lflc_weka.numerics.matrices import Array
-from lflc_weka.rules import Cutoff
+from lflc_weka.prediction import Prediction
+from lflc_weka.rules import AtLeastOne, Cutoff, Rule
 
 HALF_TRUST_POSITIVES = 30
 """A label with this many positive rows gets a cutoff half way between its own and the common one."""
+MICRO_F1_SLACK = 0.01
+MOST_ERRORS = 1.5
+"""What a rise in macro F1 may cost: that much micro F1, and this many times the errors of the learner's own rule."""
+COMMON_CUTOFFS = 20
 NEVER = np.inf
 
 
@@ -28,14 +33,15 @@ def _candidates(probabilities: Array, y: Array) -> Candidates:
     return Candidates((falling[ends] + falling[ends + 1]) / 2, ends + 1, np.cumsum(y[order])[ends])
 
 
-def learn_cutoffs(threshold: str, probabilities: Array, Y: Array, known: Array) -> Cutoff:
+def learn_cutoffs(threshold: str, held_out: Prediction, Y: Array, known: Array, own_rule: Rule) -> Cutoff:
     """``threshold`` is pcut1, per-label or precision:P. Only the ``known`` labels count."""
+    probabilities = held_out.probabilities
     if threshold == "pcut1":
         return Cutoff(np.array([pcut1(probabilities[known], int(Y.sum()))]))
     columns = [(probabilities[rows, label], Y[rows, label]) for label, rows in enumerate(known.T)]
     if threshold == "per-label":
-        common = best_f1_cutoff(probabilities[known], Y[known])
-        return Cutoff(np.array([_shrunk_f1_cutoff(own, y, common) for own, y in columns]))
+        own_cutoffs = np.array([best_f1_cutoff(own, y) for own, y in columns])
+        return _per_label_rule(own_cutoffs, held_out, Y, known, isinstance(own_rule, AtLeastOne))
     target = float(threshold.removeprefix("precision:"))
     common = precision_cutoff(probabilities[known], Y[known], target)
     return Cutoff(np.array([_label_precision_cutoff(own, y, target, common) for own, y in columns]))
@@ -56,10 +62,37 @@ def best_f1_cutoff(probabilities: Array, y: Array) -> float:
     return float(cutoffs[(hits / (predicted + y.sum())).argmax()])
 
 
-def _shrunk_f1_cutoff(probabilities: Array, y: Array, common: float) -> float:
-    """A few positive rows put a label's best cutoff wherever they happen to lie."""
-    trust = y.sum() / (y.sum() + HALF_TRUST_POSITIVES)
-    return float(trust * best_f1_cutoff(probabilities, y) + (1 - trust) * common)
+class Outcome(NamedTuple):
+    macro_f1: float
+    micro_f1: float
+    errors: int
+
+    @classmethod
+    def of(cls, predicted: Array, Y: Array, known: Array) -> "Outcome":
+        hits = (predicted & Y).sum(axis=0)
+        sizes = (predicted & known).sum(axis=0) + Y.sum(axis=0)
+        macro_f1 = np.mean(2 * hits / np.maximum(sizes, 1))
+        return cls(float(macro_f1), 2 * hits.sum() / max(sizes.sum(), 1), int(sizes.sum() - 2 * hits.sum()))
+
+
+def _per_label_rule(own_cutoffs: Array, held_out: Prediction, Y: Array, known: Array, at_least_one: bool) -> Cutoff:
+    """Each label's own cutoff, shrunk toward a common one: a few positive rows put it wherever they happen to lie.
+
+    The common one is lowered from that with the best micro F1 as far as macro F1 gains, and the rest can afford.
+    """
+    plain = Outcome.of(held_out.labels == 1, Y, known)
+    highest = best_f1_cutoff(held_out.probabilities[known], Y[known])
+    best_common = highest
+    best_macro_f1 = -1.0
+    for common in np.linspace(highest, 0, COMMON_CUTOFFS, endpoint=False):
+        # The labels' own cutoffs were fitted to these rows, so the common one is judged without them.
+        found = Outcome.of(Cutoff(np.array([common]), at_least_one).apply(held_out), Y, known)
+        is_affordable = found.micro_f1 >= plain.micro_f1 - MICRO_F1_SLACK and found.errors <= MOST_ERRORS * plain.errors
+        if is_affordable and found.macro_f1 > best_macro_f1:
+            best_common = common
+            best_macro_f1 = found.macro_f1
+    trust = Y.sum(axis=0) / (Y.sum(axis=0) + HALF_TRUST_POSITIVES)
+    return Cutoff(trust * own_cutoffs + (1 - trust) * best_common, at_least_one)
 
 
 def precision_cutoff(probabilities: Array, y: Array, target: float) -> float:

@@ -32,12 +32,12 @@ from lflc_weka.learners.core.training import Examples, Training
 from lflc_weka.learners.registry import name_of
 from lflc_weka.model import Model, TrainingSummary
 from lflc_weka.numerics import memory
-from lflc_weka.numerics.matrices import Array, Groups
+from lflc_weka.numerics.matrices import Groups
 from lflc_weka.numerics.parameterised import Parameterised
 from lflc_weka.numerics.seeds import draw_seed, generator
 from lflc_weka.numerics.threads import serial_blas, thread_count
 from lflc_weka.numerics.twins import grouped_folds, twin_groups
-from lflc_weka.prediction import Predictor
+from lflc_weka.prediction import Prediction, Predictor
 from lflc_weka.rules import THRESHOLDS, OwnRule, Rule, checked_threshold, fixed_rule, is_threshold
 from lflc_weka.trees import cooccurrence
 
@@ -174,7 +174,8 @@ class Learner(Parameterised, ABC):
         rule = fixed_rule(threshold)
         if rule is None:
             known = np.ones(examples.Y.shape, bool) if examples.known is None else examples.known
-            rule = learn_cutoffs(str(threshold), self._held_out(examples, model, seed), examples.Y, known)
+            held_out = self._held_out(examples, model, seed)
+            rule = learn_cutoffs(str(threshold), held_out, examples.Y, known, model.rule)
         return replace(model, rule=rule)
 
     def encode(self, data: Dataset | Examples) -> tuple[Encoder, Training]:
@@ -213,18 +214,18 @@ class Learner(Parameterised, ABC):
         summary = TrainingSummary(len(training.Y), cooccurrence(training.Y), examples.label_names, rule)
         return Model(examples.schema, encoder, predictor, rule, summary)
 
-    def _held_out(self, examples: Examples, model: Model, seed: int) -> Array:
-        """Each training row's probabilities from a model that saw neither the row nor its copies."""
+    def _held_out(self, examples: Examples, model: Model, seed: int) -> Prediction:
+        """Each training row's prediction from a model that saw neither the row nor its copies."""
         twins = twin_groups(model.encoder.transform(examples.X, examples.texts))
         if len(np.unique(twins)) < THRESHOLD_FOLDS:
             raise LflcError(f"threshold={self.threshold} needs at least {THRESHOLD_FOLDS} different training rows")
         folds = grouped_folds(twins, THRESHOLD_FOLDS, generator(seed))
-        probabilities = np.empty(examples.Y.shape)
+        held_out = Prediction.empty(examples.Y.shape)
         for fold in range(THRESHOLD_FOLDS):
             fold_model = self._train_with_own_rule(examples.take(np.flatnonzero(folds != fold)), seed)
             left_out = np.flatnonzero(folds == fold)
-            probabilities[left_out] = fold_model.predict(examples.take(left_out), self.n_jobs).probabilities
-        return probabilities
+            held_out.put(left_out, fold_model.predict(examples.take(left_out), self.n_jobs))
+        return held_out
 
     def _peak_memory(self, examples: Examples, training: Training) -> float:
         return footprint.around_learning(examples, training, self.uses_java()) + self._memory(training)

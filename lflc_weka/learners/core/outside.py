@@ -83,9 +83,7 @@ class OutsideLearner(Learner):
 
     def configure(self, parameters: Mapping[str, Any]) -> Self:
         if parameters.keys() - self.settings().keys() and not hasattr(self.estimator, "get_params"):
-            raise LflcError(
-                f"{self.name} has no parameters of its own to set; derive it from sklearn.base.BaseEstimator"
-            )
+            raise LflcError(f"{self.name} has no parameters of its own; derive it from sklearn.base.BaseEstimator")
         return super().configure(parameters)
 
     def _estimators_own(self) -> dict[str, Any]:

@@ -26,6 +26,7 @@ CONVERTERS: dict[str, Converter] = {
     "schema": _adding("schema", tag_column=None),
     "scaler": _scaler,
     "linear": _adding("linear", source="svm"),
+    "cutoff-rule": _adding("cutoff-rule", at_least_one=False),
     "step": _step,
     "network": _adding("network", settings=1),
     **plus.CONVERTERS,

@@ -1,0 +1,3 @@
+"""The release, on its own so that any layer can read it."""
+
+__version__ = "0.2.0"
