@@ -54,6 +54,27 @@ def _cluster_sides(clusterer: Clusterer, sides: Sides, label: int, count: int, r
     return clusters
 
 
+def _first_clustering(points: Points, sides: Sides, counts: Array, seed: int, label: int) -> Array:
+    """The label's part of the ensemble. A constant label has no sides, and gives a clustering of all rows."""
+    rng = generator(seed, label, 1)
+    rows = len(sides.positive)
+    if counts[label] == 0:
+        clusters = points.cluster(np.arange(rows), min(CONSTANT_LABEL_CLUSTERS, rows), rng)
+    else:
+        clusters = _cluster_sides(points.cluster, sides, label, counts[label], rng)
+    return clusters.astype(np.int32)
+
+
+def _find_centres(
+    batch: Batch, sides: Sides, clusterers: list[Clusterer], counts: Array, seed: int, label: int
+) -> Centres:
+    if counts[label] == 0:
+        return Centres(np.empty((batch.rows.width, 0), np.float32), np.empty(0), 0)
+    clusters = _cluster_sides(clusterers[label], sides, label, counts[label], generator(seed, label))
+    positives = int(clusters[sides.positive[:, label]].max()) + 1
+    return cluster_means(batch, clusters, positives)
+
+
 @stored("lift-map", **_LIFT_FIELDS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class LIFTMap(SharedWorkMap):
@@ -90,15 +111,7 @@ class LIFTMap(SharedWorkMap):
         seed = draw_seed(self.random_state)
         clusterers = self._clusterers(X, sides, counts, seed)
         self.origin_ = origin_of(X)
-        batch = Batch(X, self.origin_)
-
-        def centres_of(label: int) -> Centres:
-            if counts[label] == 0:
-                return Centres(np.empty((X.shape[1], 0), np.float32), np.empty(0), 0)
-            clusters = _cluster_sides(clusterers[label], sides, label, counts[label], generator(seed, label))
-            positives = int(clusters[sides.positive[:, label]].max()) + 1
-            return cluster_means(batch, clusters, positives)
-
+        centres_of = partial(_find_centres, Batch(X, self.origin_), sides, clusterers, counts, seed)
         self.centres_ = thread_map(centres_of, range(len(counts)), self.n_jobs, cost=counts)
 
     def views(self, X: Matrix, training: bool = False) -> Views:
@@ -180,17 +193,8 @@ class EnsembleMap(LIFTMap):
 
     def _clusterers(self, X: Matrix, sides: Sides, counts: Array, seed: int) -> list[Clusterer]:
         points = Points(X, sides.filled() if self.join_labels else None, UNSETTLED)
-        every_row = np.arange(X.shape[0])
-
-        def first_clustering(label: int) -> Array:
-            rng = generator(seed, label, 1)
-            if counts[label] == 0:
-                clusters = points.cluster(every_row, min(CONSTANT_LABEL_CLUSTERS, len(every_row)), rng)
-            else:
-                clusters = _cluster_sides(points.cluster, sides, label, counts[label], rng)
-            return clusters.astype(np.int32)
-
         labels = range(len(counts))
+        first_clustering = partial(_first_clustering, points, sides, counts, seed)
         ensemble = Ensemble(thread_map(first_clustering, labels, self.n_jobs, cost=counts), sides)
         return [partial(ensemble.cluster, label) for label in labels]
 
