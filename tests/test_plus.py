@@ -17,7 +17,7 @@ from scipy.spatial.distance import cdist
 from lflc_weka import LflcError, LFLCPlus, load, load_dataset, measure
 from lflc_weka.learners.core.training import Examples
 from lflc_weka.learners.files import dumps, loads
-from lflc_weka.learners.plus import kernel_ridge, learner, least_squares, peak_memory
+from lflc_weka.learners.plus import kernel_ridge, learner, least_squares, peak_memory, stacking
 from lflc_weka.learners.plus.bins import bin_columns
 from lflc_weka.learners.plus.kernel_ridge import KERNELS, choose_mixtures, fit_kernel_ridge
 from lflc_weka.learners.plus.linear_map import linear_map
@@ -118,7 +118,7 @@ def test_the_regressions_and_their_leave_one_out_values(monkeypatch, storage, di
 
 def test_a_linear_map_gives_one_row_what_it_gives_many_and_loses_little_in_16_bits():
     rng = np.random.default_rng(0)
-    weights = rng.normal(size=(200, 7)).astype(np.float32)
+    weights = rng.normal(size=(200, 19)).astype(np.float32)
     rows = rng.random((9, 200))
     full = linear_map(weights, rows[0])
     short = full.shortened(rows.mean(axis=0))
@@ -134,6 +134,7 @@ def test_a_large_model_in_16_bits_predicts_as_in_32(monkeypatch, block_rows):
     X, Y = words(300)
     expected = plus(block_rows=block_rows).fit(X, Y).predict_proba(X)
     monkeypatch.setattr(kernel_ridge, "MANY_WEIGHTS", 0)
+    monkeypatch.setattr(stacking, "MANY_LABELS", 0)
     model = plus(block_rows=block_rows).fit(X, Y)
     assert model.model_.predictor.ridge.maps[0].weights.dtype == np.int16
     assert_allclose(model.predict_proba(X), expected, atol=2e-3)

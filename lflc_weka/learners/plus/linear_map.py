@@ -61,19 +61,22 @@ def linear_map(weights: Array, origin: Array | None = None) -> LinearMap:
 def _row_sums(row: Array, weights: Array) -> Array:
     """For BLAS the weights must be widened first, which for one row takes several times as long as this."""
     sums = np.empty(len(weights))
-    # Four outputs a pass, so that the row is read less often. The last pass may repeat some.
-    for first in range(0, len(weights), 4):
-        second = min(first + 1, len(weights) - 1)
-        third = min(first + 2, len(weights) - 1)
-        fourth = min(first + 3, len(weights) - 1)
-        first_sum = second_sum = third_sum = fourth_sum = 0.0
+    # The time goes in waiting for memory, which serves eight distant places at once. The last ones may repeat.
+    stride = -(-len(weights) // 8)
+    outputs = np.empty(8, np.int64)
+    for first in range(stride):
+        for eighth in range(8):
+            outputs[eighth] = min(first + eighth * stride, len(weights) - 1)
+        sum_0 = sum_1 = sum_2 = sum_3 = sum_4 = sum_5 = sum_6 = sum_7 = 0.0
         for place in range(len(row)):
-            first_sum += row[place] * weights[first, place]
-            second_sum += row[place] * weights[second, place]
-            third_sum += row[place] * weights[third, place]
-            fourth_sum += row[place] * weights[fourth, place]
-        sums[first] = first_sum
-        sums[second] = second_sum
-        sums[third] = third_sum
-        sums[fourth] = fourth_sum
+            sum_0 += row[place] * weights[outputs[0], place]
+            sum_1 += row[place] * weights[outputs[1], place]
+            sum_2 += row[place] * weights[outputs[2], place]
+            sum_3 += row[place] * weights[outputs[3], place]
+            sum_4 += row[place] * weights[outputs[4], place]
+            sum_5 += row[place] * weights[outputs[5], place]
+            sum_6 += row[place] * weights[outputs[6], place]
+            sum_7 += row[place] * weights[outputs[7], place]
+        for eighth, total in enumerate((sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7)):
+            sums[outputs[eighth]] = total
     return sums

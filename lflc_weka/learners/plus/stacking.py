@@ -25,6 +25,8 @@ OWN_INPUTS = 4
 SHARED_CELLS = 2**18
 """The shared weights are about a dozen, so this many (row, label) pairs fix them."""
 BLOCK_CELLS = 2**17
+MANY_LABELS = 512
+"""With more, the label stage's weights are stored in 16 bits."""
 
 
 class Parts(NamedTuple):
@@ -206,7 +208,10 @@ def _fit_mixing(
         left_out[rows] = fit.left_out(probabilities[rows], merged.targets(held_out[rows]), weights[rows])
 
     thread_map(leave_out, blocks(len(held_out), CHUNK_ROWS // 4), n_jobs)
-    return linear_map(fit.coefficients, fit.feature_means), left_out
+    mixing = linear_map(fit.coefficients, fit.feature_means)
+    if merged.label_count > MANY_LABELS:
+        mixing = mixing.shortened(fit.feature_means)
+    return mixing, left_out
 
 
 def _fit_own_weights(merged: MergedRows, held_out: Array, parts: Parts, shared: Array, label: int) -> Array:
