@@ -15,6 +15,7 @@ from lflc_weka.features import LIFTMap
 from lflc_weka.learners.core.base_learners import Problem, SVMBase
 from lflc_weka.numerics.twins import grouped_folds
 from lflc_weka.svm.calibration import SLOPE_PENALTY, fit_sigmoid
+from lflc_weka.svm.interface import Effort, Iterates
 from lflc_weka.svm.newton import DenseSolver
 from lflc_weka.svm.solver import solve
 from lflc_weka.svm.working_set import WorkingSet, narrowed
@@ -129,6 +130,17 @@ def test_held_out_values_hold_on_badly_scaled_features():
         error = abs(solution.held_out - Z @ fold.weights - fold.bias)[folds == 0].mean()
         errors.append(0 if solution.is_flat else error / solution.values.std())
     assert max(errors) < 0.1
+
+
+@pytest.mark.parametrize("far", [-3500.0, 3500.0])
+def test_the_solver_returns_from_a_bias_far_from_the_optimum(far):
+    rng = np.random.default_rng(0)
+    Z = rng.gamma(2, 3, size=(900, 1)) + 0.3 * rng.normal(size=(900, 3))
+    Z -= Z.mean(axis=0)
+    y = Z[:, 0] - Z[:, 1] > 1
+    iterates = Iterates(np.ones((1, 900)), np.zeros((1, 900)), np.zeros((1, 3)), np.full((1, 900), far))
+    assert DenseSolver(Z, 2.0 * y - 1).optimise(iterates, Effort(sigma=40.0, tolerance=1e-4, trusts_alpha=False))
+    assert_allclose(iterates.weights[0], SVC(kernel="linear", tol=1e-6).fit(Z, y).coef_[0], atol=0.01)
 
 
 def test_the_sigmoid_maximises_platts_likelihood():

@@ -90,7 +90,7 @@ def _iterate(
     hessian.status[0] = 0
     for _ in range(MAX_STEPS):
         # A larger sigma throws most free rows past their bounds, and they would come back a few at each step.
-        # So the first step of a round supposes that they stay free, and is taken whole.
+        # So the first step of a round supposes that they stay free.
         count = np.int64(0)  # a literal 0 would compile its callees twice
         for i in range(rows):
             trial[i] = alpha[i] + sigma * (1 - y[i] * f[i])
@@ -104,15 +104,17 @@ def _iterate(
                 imbalance += y[i] * (change[i] - held[i])
                 held[i] = change[i]
 
+        # With no free row the bias has no curvature, and would creep if it shared a step with w.
+        only_bias = count == 0 and abs(imbalance) >= 1e-9
         for j in range(width):
-            step[j] = pull[j] - w[j]
+            step[j] = 0.0 if only_bias else pull[j] - w[j]
         bias_step = imbalance / sigma if count == 0 else newton_step(Z, is_free, count, sigma, imbalance, step, hessian)
         if hessian.status[0] != 0:
             return False
         fortran("dgemv", "T", width, rows, 1.0, Z, width, step, 1, 0.0, change, 1)
         for i in range(rows):
             change[i] = y[i] * (change[i] + bias_step)
-        length = 1.0 if starts_round else _step_length(trial, change, upper, sigma, dot(w, step), dot(step, step))
+        length = _step_length(trial, change, upper, sigma, dot(w, step), dot(step, step), starts_round)
         add_scaled(w, length, step)
 
         # The Newton model ignored the multipliers that left their piece; how far they strayed is its error.
@@ -159,25 +161,36 @@ def _is_optimal(updated: Array, alpha: Array, f: Array, sigma: float, tolerance:
 
 
 @subroutine
-def _step_length(trial: Array, change: Array, upper: Array, sigma: float, along: float, square: float) -> float:
-    """Find the zero of the slope along a step, which is piecewise linear and rising."""
-    too_short = length = first_slope = 0.0
+def _step_length(
+    trial: Array, change: Array, upper: Array, sigma: float, along: float, square: float, is_guess: bool
+) -> float:
+    """Find the zero of the slope along a step, which is piecewise linear and rising.
+
+    ``along`` and ``square`` are the step's products with w and with itself. A step that ``is_guess`` may lead uphill.
+    """
+    too_short = length = first_slope = first_value = 0.0
     too_long = np.inf
     for attempt in range(50):
         slope = along + length * square
-        curvature = 0.0
+        curvature = penalty = 0.0
         for i in range(len(trial)):
             moved = trial[i] - length * sigma * change[i]
             clipped = _clip(moved, upper[i])
+            penalty += clipped * (moved - clipped / 2)
             slope -= clipped * change[i]
             curvature += change[i] * change[i] if clipped == moved else 0.0
+        value = length * (along + length * square / 2) + penalty / sigma
         if attempt == 0:
+            first_value = value
             first_slope = slope
             length = 1.0
+            if is_guess and first_slope > 0:
+                return 0.0
             if first_slope > -1e-24 * sigma:
                 break
             continue
-        if abs(slope) <= -0.05 * first_slope:
+        # Far past the zero the slope can be small too, if the few rows of a rare class are all that raise it.
+        if abs(slope) <= -0.05 * first_slope and (slope <= 0 or value <= first_value * (1 + 1e-9)):
             break
         if slope < 0:
             too_short = length
