@@ -22,7 +22,7 @@ LEAST_BLOCK_ROWS = 256
 MOST_BLOCK_ROWS = 32768
 THREADS_FROM_ROWS = 64
 
-Rows = Any
+ModelInput = Any
 """A ``Dataset`` with the model's columns, or a matrix like its ``X``."""
 
 
@@ -135,7 +135,7 @@ class Model:
             raise LflcError(f"The threshold {threshold} is learned from the training rows, so train the model with it")
         return replace(self, rule=rule)
 
-    def encode(self, rows: Rows) -> Matrix:
+    def encode(self, rows: ModelInput) -> Matrix:
         return self.encoder.transform(*_columns_of(rows))
 
     def predict_encoded(self, encoded: Matrix, n_jobs: int | None = -1) -> Prediction:
@@ -147,7 +147,7 @@ class Model:
     def _block_rows(self) -> int:
         return min(max(BLOCK_CELLS // self.label_count, LEAST_BLOCK_ROWS), MOST_BLOCK_ROWS)
 
-    def predict_blocks(self, rows: Rows, n_jobs: int | None = -1) -> Iterator[tuple[slice, Prediction]]:
+    def predict_blocks(self, rows: ModelInput, n_jobs: int | None = -1) -> Iterator[tuple[slice, Prediction]]:
         """The predictions of consecutive rows, so that memory does not grow with their number."""
         X, texts = _columns_of(rows)
         parts = blocks(X.shape[0], self._block_rows)
@@ -156,7 +156,7 @@ class Model:
             encoded = self.encoder.transform(X if len(parts) == 1 else X[block], block_texts)
             yield block, self.predict_encoded(encoded, n_jobs)
 
-    def predict(self, rows: Rows, n_jobs: int | None = -1) -> Prediction:
+    def predict(self, rows: ModelInput, n_jobs: int | None = -1) -> Prediction:
         """The scores, probabilities and 0/1 labels of all rows, which are not checked."""
         shape = (_columns_of(rows)[0].shape[0], self.label_count)
         if 0 < shape[0] <= self._block_rows:
@@ -167,5 +167,5 @@ class Model:
         return whole_prediction
 
 
-def _columns_of(rows: Rows) -> tuple[Matrix, Texts]:
+def _columns_of(rows: ModelInput) -> tuple[Matrix, Texts]:
     return (rows.X, rows.texts) if hasattr(rows, "texts") else (rows, {})

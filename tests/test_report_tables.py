@@ -9,7 +9,7 @@ from scipy import stats
 from lflc_weka import LflcError
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports import drawing
-from lflc_weka.reports.document import Best, Table
+from lflc_weka.reports.document import Best, TextTable
 from lflc_weka.reports.rank_diagrams import cliques
 from lflc_weka.reports.report import report
 
@@ -222,7 +222,7 @@ def test_bars_join_the_learners_within_the_critical_difference():
 
 
 def test_a_wide_table_is_cut_into_even_blocks():
-    table = Table("", ["Name", *"abcde"], [["x", *["12345678"] * 5]], footer=[["sum", *"12345"]])
+    table = TextTable("", ["Name", *"abcde"], [["x", *["12345678"] * 5]], footer=[["sum", *"12345"]])
     blocks = table.column_blocks(46)
     assert [block.header for block in blocks] == [["Name", "a", "b", "c"], ["Name", "d", "e"]]
     assert blocks[1].footer == [["sum", "4", "5"]]

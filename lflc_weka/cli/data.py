@@ -43,7 +43,7 @@ def _summary(facts: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print_tables(facts: dict[str, Any]) -> None:
-    from lflc_weka.reports.document import Table, number
+    from lflc_weka.reports.document import TextTable, number
     from lflc_weka.reports.terminal import print_table
 
     summary = _summary(facts)
@@ -51,13 +51,13 @@ def _print_tables(facts: dict[str, Any]) -> None:
     properties = [
         [name.replace("_", " ").capitalize(), _text(value)] for name, value in summary.items() if value is not None
     ]
-    print_table(Table(title, ["Property", "Value"], properties))
+    print_table(TextTable(title, ["Property", "Value"], properties))
     click.echo()
     labels = [
         [label, str(count), number(count / facts["instances"]), number(facts["imbalance"][label], 1)]
         for label, count in facts["labels"].items()
     ]
-    print_table(Table("", ["Label", "Rows", "Frequency", "Imbalance"], labels))
+    print_table(TextTable("", ["Label", "Rows", "Frequency", "Imbalance"], labels))
 
 
 def _text(value: Any) -> str:

@@ -11,7 +11,7 @@ from lflc_weka.cli.reading import load_data, reading, reading_arguments
 
 if TYPE_CHECKING:
     from lflc_weka.model import Model
-    from lflc_weka.reports.document import Table
+    from lflc_weka.reports.document import TextTable
 
 
 @click.command()
@@ -65,7 +65,7 @@ def _check_usage(context: click.Context, path: Path | None, form: str, given: di
         raise click.UsageError("The options for reading go with DATA.")
 
 
-def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["Table"]:
+def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["TextTable"]:
     from lflc_weka.reports.explanation import reason_tables
     from lflc_weka.reports.reasons import explain_row
 
@@ -77,7 +77,7 @@ def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["Tabl
     return tables
 
 
-def _print(tables: list["Table"]) -> None:
+def _print(tables: list["TextTable"]) -> None:
     from lflc_weka.reports.terminal import print_table
 
     for table in tables:

@@ -15,7 +15,7 @@ from lflc_weka.numerics.matrices import Matrix
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
-Rows = Iterable[Sequence[Any]]
+CellRows = Iterable[Sequence[Any]]
 
 
 def _is_missing(value: Any) -> bool:
@@ -40,7 +40,7 @@ def _arff_number(value: float) -> str:
     return "?" if value != value else repr(value + 0.0).removesuffix(".0")
 
 
-def write_arff_rows(stream: IO[str], rows: Rows) -> None:
+def write_arff_rows(stream: IO[str], rows: CellRows) -> None:
     stream.writelines(",".join(map(_arff_value, row)) + "\n" for row in rows)
 
 
@@ -74,7 +74,7 @@ class _LineFeeds:
         self.stream.write(row.removesuffix("\r\n") + "\n")
 
 
-def write_csv_rows(stream: IO[str], rows: Rows, delimiter: str = ",") -> None:
+def write_csv_rows(stream: IO[str], rows: CellRows, delimiter: str = ",") -> None:
     writer = csv.writer(_LineFeeds(stream), delimiter=delimiter, lineterminator="\r\n")
     writer.writerows(map(_csv_value, row) for row in rows)
 

@@ -24,7 +24,7 @@ from lflc_weka.experiments.results import Result
 from lflc_weka.experiments.scores import packed_scores
 from lflc_weka.version import __version__
 
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "lightgbm", "python-weka-wrapper3")
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "python-weka-wrapper3")
 STATISTICS = ("instances", "features", "cardinality", "density", "distinct_label_sets")
 
 _warmed_up: set[tuple[str, str]] = set()

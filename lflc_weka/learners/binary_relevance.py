@@ -18,9 +18,9 @@ class BR(PerLabelLearner):
     Examples
     --------
     >>> from lflc_weka import BR, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> BR(random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> BR(random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     hard: bool = parameter(False, FLAG, "Score with 0/1 predictions, as the papers' BR does.")
@@ -39,9 +39,9 @@ class CC(PerLabelLearner):
     Examples
     --------
     >>> from lflc_weka import CC, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> CC(ancestors="marginal", random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> CC(ancestors="marginal", random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     order: list[int] | None = parameter(None, optional(INDICES), "The chain's order; by default the labels' own.")
@@ -75,9 +75,9 @@ class LabelSpecific(PerLabelLearner):
     --------
     >>> from lflc_weka import LabelSpecific, load_dataset
     >>> from lflc_weka.features import LIFTMap
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LabelSpecific(feature_map=LIFTMap(ratio=0.2), random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LabelSpecific(feature_map=LIFTMap(ratio=0.2), random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     feature_map: FeatureMap | None = parameter(

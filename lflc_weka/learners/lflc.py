@@ -23,9 +23,9 @@ class LFLC(LIFTACE):
     Examples
     --------
     >>> from lflc_weka import LFLC, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LFLC(ratio=0.2, random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LFLC(ratio=0.2, random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     n_trees: int = parameter(3, whole(1), "t: how many rootings of the correlation tree are averaged.")

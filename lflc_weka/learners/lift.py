@@ -16,9 +16,9 @@ class LIFT(PerLabelLearner):
     Examples
     --------
     >>> from lflc_weka import LIFT, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LIFT(ratio=0.2, random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LIFT(ratio=0.2, random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     ratio: float = parameter(0.1, FRACTION, "r: clusters on each side, as a share of the smaller side's rows.")
@@ -47,9 +47,9 @@ class LIFTACE(LIFT):
     Examples
     --------
     >>> from lflc_weka import LIFTACE, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LIFTACE(ratio=0.2, random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LIFTACE(ratio=0.2, random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     display_name = "LIFTACE"
@@ -66,9 +66,9 @@ class LFLELC(LIFTACE):
     Examples
     --------
     >>> from lflc_weka import LFLELC, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LFLELC(n_related=2, random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LFLELC(n_related=2, random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     n_related: int = parameter(3, whole(0), "Related labels whose distances are added.")

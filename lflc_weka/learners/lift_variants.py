@@ -16,9 +16,9 @@ class LIFTMDDM(PerLabelLearner):
     Examples
     --------
     >>> from lflc_weka import LIFTMDDM, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LIFTMDDM(random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LIFTMDDM(random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     dependence: float = parameter(0.999, FRACTION, "thr: the share of the squared singular values to keep.")
@@ -35,9 +35,9 @@ class LIFTINSDIF(PerLabelLearner):
     Examples
     --------
     >>> from lflc_weka import LIFTINSDIF, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LIFTINSDIF(random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LIFTINSDIF(random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     display_name = "LIFT-INSDIF"
@@ -56,9 +56,9 @@ class LIFTMLF(PerLabelLearner):
     Examples
     --------
     >>> from lflc_weka import LIFTMLF, load_dataset
-    >>> data = load_dataset("arff/digits.arff").take(range(200))
-    >>> LIFTMLF(n_neighbours=5, random_state=0).fit(data).predict(data.X[1:2]).tolist()
-    [[0, 1, 1, 0, 0, 0, 0]]
+    >>> data = load_dataset("arff/digits.arff").take(range(600))
+    >>> LIFTMLF(n_neighbours=5, random_state=0).fit(data).predict(data.X[:1]).tolist()
+    [[1, 1, 1, 1, 1, 1, 0]]
     """
 
     n_neighbours: int = parameter(10, whole(1, MAX_NEIGHBOURS), "Nearest positive rows.")

@@ -10,6 +10,8 @@ from lflc_weka.numerics.threads import blocks
 
 PATTERNS_PER_COPY = 3
 """Equal rows are a common value unless the data has this many different rows for each of them."""
+COMMON_SHARE = 0.05
+"""So are equal rows that fill more of the data than this."""
 CHANCE_SHARE = 0.1
 """Equal rows are a common value if chance would give this share of them."""
 BLOCK_CELLS = 2**20
@@ -57,12 +59,13 @@ def _scrambled(values: Array, salts: Array) -> Array:
 def twin_groups(X: Matrix, texts: Texts | None = None) -> Array:
     """A number for each row that only its copies share: the index of the first of them.
 
-    Equal rows are not copies where they are a common value, which new rows will have too: if there are few different
-    rows for so many repeats, or if the columns have so few values that chance would make them equal.
+    Equal rows are not copies where they are a common value, which new rows will have too: if they fill much of the
+    data, if there are few different rows for so many repeats, or if chance would make such columns equal.
     """
     keys = row_keys(X, texts)
     _, first, pattern, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    are_copies = (sizes > 1) & (sizes <= max(2, len(sizes) / PATTERNS_PER_COPY))
+    most_copies = min(len(sizes) / PATTERNS_PER_COPY, COMMON_SHARE * X.shape[0])
+    are_copies = (sizes > 1) & (sizes <= max(2, most_copies))
     if are_copies.any() and not texts:
         least_share = CHANCE_SHARE * sizes[are_copies] / X.shape[0]
         are_copies[are_copies] = _are_unlikely(X, first[are_copies], np.log(least_share))

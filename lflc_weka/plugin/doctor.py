@@ -15,7 +15,7 @@ from lflc_weka.bridge import hosts, jvm
 from lflc_weka.errors import LflcError
 from lflc_weka.version import __version__
 
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "pyarrow", "lightgbm", "python-weka-wrapper3")
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "pyarrow", "python-weka-wrapper3")
 
 
 class Finding(NamedTuple):
@@ -80,8 +80,6 @@ def _python() -> str:
 
 
 def _libraries() -> str:
-    # LightGBM can be installed and yet not load, where the system has no OpenMP.
-    import_module("lightgbm")
     return ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
 
 

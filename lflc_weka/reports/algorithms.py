@@ -8,7 +8,7 @@ import click
 
 from lflc_weka.evaluation.assignments import options_text
 from lflc_weka.learners.core.learner import Learner
-from lflc_weka.reports.document import Table
+from lflc_weka.reports.document import TextTable
 from lflc_weka.reports.terminal import print_table
 
 
@@ -34,7 +34,7 @@ def print_algorithms(learners: Mapping[str, Learner]) -> None:
     print_table(_parameter_table(learners))
 
 
-def _parameter_table(learners: Mapping[str, Learner]) -> Table:
+def _parameter_table(learners: Mapping[str, Learner]) -> TextTable:
     """A row for each meaning of each name. Where a name has several, each says whose it is."""
     meanings: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
     for owner, learner in learners.items():
@@ -44,4 +44,4 @@ def _parameter_table(learners: Mapping[str, Learner]) -> Table:
     for name, own_meanings in meanings.items():
         for (meaning, allowed), owners in own_meanings.items():
             rows.append([name, f"{', '.join(owners)}: {meaning}" if len(own_meanings) > 1 else meaning, allowed])
-    return Table("Set with -p NAME=VALUE", ["Parameter", "Meaning", "Values"], rows, 3)
+    return TextTable("Set with -p NAME=VALUE", ["Parameter", "Meaning", "Values"], rows, 3)

@@ -20,7 +20,7 @@ class Best(str):
 
 
 @dataclass
-class Table:
+class TextTable:
     """A table of texts.
 
     Parameters
@@ -37,7 +37,7 @@ class Table:
 
     Examples
     --------
-    >>> Table("Coverage", ["Data set", "BR"], [["scene", "0.16"]]).to_frame().loc["scene", "BR"]
+    >>> TextTable("Coverage", ["Data set", "BR"], [["scene", "0.16"]]).to_frame().loc["scene", "BR"]
     '0.16'
     """
 
@@ -63,7 +63,7 @@ class Table:
         lines_up = all(len({len(entry.partition(".")[0]) for entry in column}) <= 1 for column in columns)
         return "l" if is_ragged and lines_up else "r"
 
-    def column_blocks(self, width: int, length: Callable[[str], float] = len) -> list["Table"]:
+    def column_blocks(self, width: int, length: Callable[[str], float] = len) -> list["TextTable"]:
         """Cut into the fewest even blocks of columns that fit ``width`` characters. Each repeats the text columns."""
         columns = zip(self.header, *self.rows, *self.footer)
         widths = [COLUMN_GAP + max(map(length, column)) for column in columns]
@@ -79,14 +79,14 @@ class Table:
                 break
         return [self._with_columns([*range(self.text_columns), *block]) for block in blocks]
 
-    def row_blocks(self, height: int) -> list["Table"]:
+    def row_blocks(self, height: int) -> list["TextTable"]:
         """Cut into blocks of at most ``height`` rows. The last one has the footer."""
         starts = range(0, max(len(self.rows), 1), height)
         blocks = [replace(self, rows=self.rows[start : start + height], footer=[]) for start in starts]
         blocks[-1].footer = self.footer
         return blocks
 
-    def _with_columns(self, columns: list[int]) -> "Table":
+    def _with_columns(self, columns: list[int]) -> "TextTable":
         return replace(
             self,
             header=[self.header[column] for column in columns],
@@ -108,13 +108,13 @@ class Picture:
 class Section:
     title: str
     notes: list[str] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
+    tables: list[TextTable] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
 
     def qualify(self, qualifier: str) -> None:
         """Tell this section, and all in it, from others of its kind."""
         self.title = f"{self.title}: {qualifier}"
-        items: list[Table | Picture] = [*self.tables, *self.pictures]
+        items: list[TextTable | Picture] = [*self.tables, *self.pictures]
         for item in items:
             item.name = f"{item.name}-{qualifier}"
             item.caption = f"{item.caption} [{qualifier}]"

@@ -15,7 +15,7 @@ from lflc_weka.evaluation.measures import Measured, mean_and_std
 from lflc_weka.evaluation.registry import Measure, heading, title
 from lflc_weka.evaluation.trial import Evaluation
 from lflc_weka.experiments.json_files import json_ready
-from lflc_weka.reports.document import Table, with_spread
+from lflc_weka.reports.document import TextTable, with_spread
 from lflc_weka.reports.terminal import print_table, printable
 
 NAMED_LABELS = 5
@@ -113,7 +113,7 @@ def _print_tables(summary: Summary, measures: Mapping[str, Measure]) -> None:
     if summary["convention"] != "paper":
         caption += f", {summary['convention']} convention"
     rows = [[heading(name, measures[name]), _with_spread(figures)] for name, figures in summary["measures"].items()]
-    print_table(Table(caption, ["Measure", "Mean ± std" if _split_count(summary) > 1 else "Value"], rows))
+    print_table(TextTable(caption, ["Measure", "Mean ± std" if _split_count(summary) > 1 else "Value"], rows))
     if "per_label" in summary:
         print()
         print_table(_label_table(summary["per_label"]))
@@ -130,15 +130,15 @@ def _with_spread(figures: Figures) -> str:
     return with_spread(figures["mean"], figures["std"])
 
 
-def _label_table(per_label: dict[str, dict[str, Figures]]) -> Table:
+def _label_table(per_label: dict[str, dict[str, Figures]]) -> TextTable:
     labels = next(iter(per_label.values()))
     rows = [[label, *(_with_spread(by_label[label]) for by_label in per_label.values())] for label in labels]
-    return Table("", ["Label", *map(title, per_label)], rows)
+    return TextTable("", ["Label", *map(title, per_label)], rows)
 
 
-def _tuned_table(tuned: list[dict[str, Any]]) -> Table:
+def _tuned_table(tuned: list[dict[str, Any]]) -> TextTable:
     rows = [[str(split), *map(value_text, chosen.values())] for split, chosen in enumerate(tuned, 1)]
-    return Table("Tuned values", ["Split", *tuned[0]], rows)
+    return TextTable("Tuned values", ["Split", *tuned[0]], rows)
 
 
 def _print_csv(summary: Summary) -> None:

@@ -10,7 +10,7 @@ from lflc_weka.learners.core.binary import Constant, Hard, Linear
 from lflc_weka.learners.core.network import Network
 from lflc_weka.model import Model
 from lflc_weka.numerics.matrices import Array
-from lflc_weka.reports.document import Table
+from lflc_weka.reports.document import TextTable
 from lflc_weka.reports.label_files import feature_names
 from lflc_weka.reports.reasons import LabelReasons
 from lflc_weka.rules import Cutoff
@@ -22,13 +22,13 @@ FALLBACKS = {
 }
 
 
-def labels_table(model: Model, labels: list[int] | None = None) -> Table:
+def labels_table(model: Model, labels: list[int] | None = None) -> TextTable:
     """Each label's training rows and cutoff, and what scores it where that is not the method's own classifier."""
     cutoffs = _cutoffs(model)
     fallbacks = model.fallbacks
     counts = model.summary.cooccurrence.diagonal()
     names = model.label_names
-    table = Table(f"The model predicts {model.rule.describe()}.", ["Label", "Training rows", "Cutoff"], [])
+    table = TextTable(f"The model predicts {model.rule.describe()}.", ["Label", "Training rows", "Cutoff"], [])
     for label in range(model.label_count) if labels is None else labels:
         table.rows.append([names[label], str(counts[label]), cutoffs[label]])
         if fallbacks:
@@ -48,24 +48,24 @@ def _cutoffs(model: Model) -> list[str]:
     return ["0.500" if has_own_cutoff else "-"] * model.label_count
 
 
-def reason_tables(explained: list[LabelReasons]) -> list[Table]:
+def reason_tables(explained: list[LabelReasons]) -> list[TextTable]:
     tables = []
     for label, probability, is_predicted, reasons in explained:
         caption = f"{label}: probability {probability:.3f}" + ("" if is_predicted else ", not predicted")
         rows = [[reason.column, reason.value, f"{reason.effect:+.3g}"] for reason in reasons]
         nothing = [["No one value raises it", "", ""]]
-        tables.append(Table(caption, ["Column", "Value or word", "Raises the score by"], rows or nothing, 2))
+        tables.append(TextTable(caption, ["Column", "Value or word", "Raises the score by"], rows or nothing, 2))
     return tables
 
 
-def label_tables(model: Model, label: int, top: int) -> list[Table]:
+def label_tables(model: Model, label: int, top: int) -> list[TextTable]:
     """The label's own columns, or its weightiest features and ancestors."""
     name = model.label_names[label]
     if hasattr(model.predictor, "own_columns"):
         columns, importances = model.predictor.own_columns(label)
         names = model.encoded_names
         rows = [[names[columns[i]], f"{importances[i]:.3g}"] for i in _strongest(importances, top)]
-        return [Table(f"{name}: its own columns", ["Column", "Importance"], rows or [["None", ""]])]
+        return [TextTable(f"{name}: its own columns", ["Column", "Importance"], rows or [["None", ""]])]
     if not isinstance(model.predictor, Network):
         raise LflcError("This learner has no weights or columns for one label. Explain a row instead")
     weights, ancestors = _mean_weights(model.predictor, label, name)
@@ -73,7 +73,7 @@ def label_tables(model: Model, label: int, top: int) -> list[Table]:
     if ancestors:
         by_weight = sorted(ancestors, key=lambda other: -abs(ancestors[other]))[:top]
         rows = [[model.label_names[other], f"{ancestors[other]:+.3g}"] for other in by_weight]
-        tables.append(Table(f"{name}: its ancestors", ["Ancestor", "Weight"], rows))
+        tables.append(TextTable(f"{name}: its ancestors", ["Ancestor", "Weight"], rows))
     return tables
 
 
@@ -81,7 +81,7 @@ def _strongest(values: Array, count: int) -> list[int]:
     return np.argsort(-abs(values), kind="stable")[:count].tolist()
 
 
-def _weights_table(model: Model, network: Network, label: int, weights: Array, top: int) -> Table:
+def _weights_table(model: Model, network: Network, label: int, weights: Array, top: int) -> TextTable:
     """Weights are in log-odds for a unit of the encoded input, averaged over the trees."""
     feature_map = network.feature_map
     columns = model.encoded_names
@@ -90,7 +90,7 @@ def _weights_table(model: Model, network: Network, label: int, weights: Array, t
     strongest = _strongest(weights, top)
     if not isinstance(feature_map, LIFTMap):
         rows = [[features[i], f"{weights[i]:+.3g}"] for i in strongest]
-        return Table(f"{name}: the weightiest features", ["Feature", "Weight"], rows)
+        return TextTable(f"{name}: the weightiest features", ["Feature", "Weight"], rows)
     # The centres are kept relative to the map's origin.
     offsets = feature_map.centre_columns(label) + (feature_map.origin_ - model.encoder.typical_row())[:, None]
     rows = []
@@ -98,7 +98,7 @@ def _weights_table(model: Model, network: Network, label: int, weights: Array, t
         marks = [f"{columns[j]} {offsets[j, i]:+.2g}" for j in _strongest(offsets[:, i], MARKS)]
         rows.append([features[i], ", ".join(marks), f"{weights[i]:+.3g}"])
     caption = f"{name}: the weightiest centres (under a negative weight, nearness raises the odds)"
-    return Table(caption, ["Centre", "Marked by (difference from the typical row)", "Weight"], rows, 2)
+    return TextTable(caption, ["Centre", "Marked by (difference from the typical row)", "Weight"], rows, 2)
 
 
 def _mean_weights(network: Network, label: int, name: str) -> tuple[Array, dict[int, float]]:

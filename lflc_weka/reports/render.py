@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 
 from lflc_weka.data.output import protect_others, write_text
 from lflc_weka.data.writers import file_stems
-from lflc_weka.reports.document import Best, Picture, Section, Table
+from lflc_weka.reports.document import Best, Picture, Section, TextTable
 from lflc_weka.reports.markup import latex, markdown, typeset_length
 from lflc_weka.reports.terminal import plain_text
 
@@ -29,12 +29,12 @@ class Report:
     sections : list of Section
     folder : Path or None
         Where it was written.
-    tables : dict of str to Table
+    tables : dict of str to TextTable
         The tables, by the names of their files.
 
     Examples
     --------
-    >>> table = Table("Coverage", ["Data set", "BR"], [["scene", "0.16"]], name="coverage")
+    >>> table = TextTable("Coverage", ["Data set", "BR"], [["scene", "0.16"]], name="coverage")
     >>> list(Report("A comparison", [Section("Results", tables=[table])]).tables)
     ['coverage']
     """
@@ -48,7 +48,7 @@ class Report:
         _give_file_names(self._all_pictures())
 
     @property
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, TextTable]:
         return {table.name: table for table in self._all_tables()}
 
     def __str__(self) -> str:
@@ -105,14 +105,14 @@ class Report:
         files = {picture.name: self.folder / "figures" / f"{picture.name}.png" for picture in self._all_pictures()}
         return {name: base64.b64encode(path.read_bytes()).decode() for name, path in files.items()}
 
-    def _all_tables(self) -> Sequence[Table]:
+    def _all_tables(self) -> Sequence[TextTable]:
         return [table for section in self.sections for table in section.tables]
 
     def _all_pictures(self) -> Sequence[Picture]:
         return [picture for section in self.sections for picture in section.pictures]
 
 
-def _give_file_names(items: Sequence[Table | Picture]) -> None:
+def _give_file_names(items: Sequence[TextTable | Picture]) -> None:
     """Their names hold users' names, which must become safe and distinct."""
     for item, stem in zip(items, file_stems(item.name for item in items)):
         item.name = stem

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from lflc_weka.reports.document import Best, Section, Table
+from lflc_weka.reports.document import Best, Section, TextTable
 
 # In a pipe or a file, a row stays on one line.
 UNBOUNDED_WIDTH = 100_000
@@ -21,7 +21,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
-def print_table(table: Table) -> None:
+def print_table(table: TextTable) -> None:
     _draw_table(_standard_output(), table)
 
 
@@ -53,7 +53,7 @@ def _draw_sections(console: Console, sections: Sequence[Section]) -> None:
             console.print()
 
 
-def _draw_table(console: Console, table: Table) -> None:
+def _draw_table(console: Console, table: TextTable) -> None:
     if table.caption:
         console.print(_text(Best(table.caption)))
     for place, block in enumerate(table.column_blocks(console.width, cell_len)):

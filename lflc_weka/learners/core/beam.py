@@ -41,7 +41,7 @@ class LinearSteps(NamedTuple):
     coefficients: Array
 
     def average(self, log_odds: Array, room: int) -> None:
-        """Turn ``log_odds[step, row]``, with all ancestors absent, into the log-odds over ``room`` of their settings."""
+        """Turn ``log_odds[step, row]``, with all ancestors absent, into those over ``room`` of their settings."""
         levels = int(self.depths.max()) + 1
         weights = np.ones((levels + 1, room))
         settings = np.zeros((levels + 1, levels // WORD_BITS + 1, room), np.uint64)

@@ -13,7 +13,7 @@ from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.schema import numbered_labels
 from lflc_weka.errors import LflcError
 from lflc_weka.learners.core.training import Examples, read_labels, read_weights
-from lflc_weka.model import Model, Rows
+from lflc_weka.model import Model, ModelInput
 from lflc_weka.numerics.matrices import Array, Matrix
 
 
@@ -33,7 +33,7 @@ def examples_of(X: Any, y: Any, sample_weight: Any) -> Examples:
     return examples.repeated(read_weights(sample_weight, X.shape[0]))
 
 
-def rows_for(model: Model, X: Any, owner: str) -> Rows:
+def rows_for(model: Model, X: Any, owner: str) -> ModelInput:
     """Columns with names are matched by name, and others are taken in order."""
     if isinstance(X, Dataset):
         if model.schema and X.schema.features != model.schema.features:

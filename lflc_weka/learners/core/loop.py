@@ -64,7 +64,7 @@ def fit_network(
     guesses = None
     if ancestors == "predicted" and (forests >= 0).any():
         guesses = _out_of_fold_labels(training, feature_map, base, n_jobs)
-    feature_map.fit(training.X, labels_for(feature_map, training))
+    feature_map.fit(training.X, labels_to_map(feature_map, training))
     fitter = _LabelFitter(training, feature_map, base, hard, ancestors == "marginal", guesses)
     steps, outputs = _plan(forests, fitter.minority > 0, reads)
 
@@ -84,7 +84,7 @@ def fit_network(
     return Network(feature_map, forests, steps, outputs, SETTINGS if ancestors == "marginal" else 1)
 
 
-def labels_for(feature_map: FeatureMap, training: Training) -> Array:
+def labels_to_map(feature_map: FeatureMap, training: Training) -> Array:
     """Our own maps take booleans, which are an eighth of the numbers that a user's map is promised."""
     if isinstance(feature_map, SharedWorkMap) and training.known is None:
         return training.Y

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from lflc_weka.features import FeatureMap, IdentityMap
 from lflc_weka.learners.core.base_learners import BaseLearnerUser
-from lflc_weka.learners.core.loop import fit_network, independent, labels_for, loop_memory
+from lflc_weka.learners.core.loop import fit_network, independent, labels_to_map, loop_memory
 from lflc_weka.learners.core.network import Network
 from lflc_weka.learners.core.parameters import Allowed, learner
 from lflc_weka.learners.core.training import Training
@@ -56,7 +56,7 @@ class PerLabelLearner(BaseLearnerUser):
     def _memory(self, training: Training) -> float:
         feature_map = self._map_to_fit(training.seed)
         threads = thread_count(self.n_jobs)
-        Y = labels_for(feature_map, training)
+        Y = labels_to_map(feature_map, training)
         loop = loop_memory(
             training,
             feature_map.widths(training.X, Y),

@@ -5,7 +5,7 @@ import numpy as np
 from lflc_weka.evaluation.measures import mean_and_std
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Analysis, Comparison, Criterion
-from lflc_weka.reports.document import Section, Table, mean_entries
+from lflc_weka.reports.document import Section, TextTable, mean_entries
 
 
 def per_label(analysis: Analysis) -> Section:
@@ -17,14 +17,14 @@ def per_label(analysis: Analysis) -> Section:
     return Section("Results by label", [note], [table for table in tables if table.rows])
 
 
-def _table(comparison: Comparison, dataset: str, criterion: Criterion) -> Table:
+def _table(comparison: Comparison, dataset: str, criterion: Criterion) -> TextTable:
     learners = [learner for learner in comparison.learners if comparison.finished(dataset, learner)]
     columns = [_label_means(comparison.finished(dataset, learner), criterion) for learner in learners]
     rows = [
         [label, *mean_entries([column.get(label, np.nan) for column in columns], criterion.lower_is_better)]
         for label in columns[0]
     ]
-    return Table(
+    return TextTable(
         f"{criterion.heading} on {dataset}, label by label",
         ["Label", *(comparison.names[learner] for learner in learners)],
         rows,

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from lflc_weka.reports.comparison import Comparison, Criterion
-from lflc_weka.reports.document import Picture, Section, Table, number
+from lflc_weka.reports.document import Picture, Section, TextTable, number
 from lflc_weka.reports.plots import Curve, curve_plot
 from lflc_weka.reports.protocols import grouped
 
@@ -62,13 +62,13 @@ def _curves(
     return curves
 
 
-def _table(subject: str, curves: Mapping[str, Mapping[str, Curve]], fractions: Sequence[float]) -> Table:
+def _table(subject: str, curves: Mapping[str, Mapping[str, Curve]], fractions: Sequence[float]) -> TextTable:
     rows = [
         [heading, name, *("-" if np.isnan(mean) else number(mean) for mean in curve.means)]
         for heading, of_learners in curves.items()
         for name, curve in of_learners.items()
     ]
-    return Table(
+    return TextTable(
         f"{subject}: the mean at each share of rows trained on",
         ["Measure", "Learner", *(f"{100 * fraction:g}%" for fraction in fractions)],
         rows,

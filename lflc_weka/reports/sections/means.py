@@ -5,7 +5,7 @@ import numpy as np
 from lflc_weka.evaluation.significance import ranks
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.comparison import Analysis, Criterion, tally
-from lflc_weka.reports.document import Section, Table, bold_if, decimals_to_part, number, with_spread
+from lflc_weka.reports.document import Section, TextTable, bold_if, decimals_to_part, number, with_spread
 from lflc_weka.reports.sections.setup import split_count
 
 MARKS = {"win": " •", "tie": "", "loss": " ◦"}
@@ -25,9 +25,9 @@ def by_dataset(analysis: Analysis) -> Section:
     return Section("Results by data set", [note], tables)
 
 
-def _measure_table(analysis: Analysis, criterion: Criterion) -> Table:
+def _measure_table(analysis: Analysis, criterion: Criterion) -> TextTable:
     comparison = analysis.comparison
-    table = Table(
+    table = TextTable(
         f"{criterion.heading}: mean ± standard deviation (rank).",
         ["Data set", *(comparison.names[learner] for learner in comparison.learners)],
         [[dataset, *_entries(analysis, dataset, criterion)] for dataset in comparison.datasets],
@@ -50,7 +50,7 @@ def _measure_table(analysis: Analysis, criterion: Criterion) -> Table:
     return table
 
 
-def _dataset_table(analysis: Analysis, dataset: str) -> Table:
+def _dataset_table(analysis: Analysis, dataset: str) -> TextTable:
     comparison = analysis.comparison
     learners = comparison.learners
     present = [place for place, learner in enumerate(learners) if comparison.finished(dataset, learner)]
@@ -62,7 +62,7 @@ def _dataset_table(analysis: Analysis, dataset: str) -> Table:
         means = [comparison.summary(dataset, learners[place], criterion).mean for place in present]
         rank_table.append(ranks(means, criterion.lower_is_better))
     names = [comparison.names[learners[place]] for place in present]
-    return Table(
+    return TextTable(
         f"{dataset} ({split_count(comparison, [dataset])})",
         ["Learner", *(criterion.heading for criterion in analysis.criteria), "Average rank"],
         [list(row) for row in zip(names, *columns, _average_ranks(np.array(rank_table)))],

@@ -4,7 +4,7 @@ import numpy as np
 
 from lflc_weka.evaluation.significance import Posterior, bayesian_signed_rank_test, bayesian_t_test
 from lflc_weka.reports.comparison import Analysis, Criterion, tally, total
-from lflc_weka.reports.document import Section, Table, bold_if, number, p_value_text
+from lflc_weka.reports.document import Section, TextTable, bold_if, number, p_value_text
 
 
 def paired_tests(analysis: Analysis) -> Section:
@@ -16,7 +16,7 @@ def paired_tests(analysis: Analysis) -> Section:
     return Section("Paired tests", notes, [table for table in tables if table.rows])
 
 
-def _tallies(analysis: Analysis, corrected: bool) -> Table:
+def _tallies(analysis: Analysis, corrected: bool) -> TextTable:
     comparison = analysis.comparison
     rows = []
     for rival in analysis.rivals:
@@ -27,7 +27,7 @@ def _tallies(analysis: Analysis, corrected: bool) -> Table:
         if any(outcomes):
             rows.append([comparison.names[rival], *map(tally, outcomes), tally(total(outcomes))])
     test = "corrected resampled t-test" if corrected else "paired t-test"
-    return Table(
+    return TextTable(
         f"Win/tie/loss of {analysis.control_name}: {test}",
         ["Against", *(criterion.title for criterion in analysis.criteria), "Total"],
         rows,
@@ -35,7 +35,7 @@ def _tallies(analysis: Analysis, corrected: bool) -> Table:
     )
 
 
-def _p_values(analysis: Analysis) -> Table:
+def _p_values(analysis: Analysis) -> TextTable:
     comparison = analysis.comparison
     rows = []
     for rival in analysis.rivals:
@@ -47,7 +47,7 @@ def _p_values(analysis: Analysis) -> Table:
             if any(tests):
                 entries = [f"{test.outcome} {p_value_text(test.p_value)}" if test else "-" for test in tests]
                 rows.append([comparison.names[rival], dataset, *entries])
-    return Table(
+    return TextTable(
         f"Outcome for {analysis.control_name} and p-value: corrected resampled t-test",
         ["Against", "Data set", *(criterion.title for criterion in analysis.criteria)],
         rows,
@@ -68,7 +68,7 @@ def bayesian_tests(analysis: Analysis) -> Section:
         f"A difference within ±{analysis.rope:g} is in the region of practical equivalence. "
         f"An entry is bold if one of its probabilities is at least {1 - analysis.alpha:g}."
     )
-    table = Table(
+    table = TextTable(
         f"Probabilities that {analysis.control_name} is better / equivalent within ±{analysis.rope:g} / worse: "
         f"Bayesian {test}",
         ["Against", *(criterion.title for criterion in analysis.criteria)],

@@ -8,7 +8,7 @@ import numpy as np
 from lflc_weka.evaluation.significance import Friedman, friedman_test, holm, wilcoxon_test
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.comparison import Analysis, Criterion
-from lflc_weka.reports.document import Picture, Section, Table, bold_if, number, p_value_text
+from lflc_weka.reports.document import Picture, Section, TextTable, bold_if, number, p_value_text
 from lflc_weka.reports.protocols import grouped
 from lflc_weka.reports.rank_diagrams import bonferroni_dunn_diagram, nemenyi_diagram
 
@@ -61,16 +61,16 @@ def _wilcoxon_note(analysis: Analysis) -> str:
     return note
 
 
-def _average_ranks(analysis: Analysis, tests: Tests) -> Table:
+def _average_ranks(analysis: Analysis, tests: Tests) -> TextTable:
     comparison = analysis.comparison
     rows = [[comparison.names[learner]] for learner in comparison.learners]
     for test in tests.values():
         for row, rank in zip(rows, test.mean_ranks):
             row.append(bold_if(rank == test.mean_ranks.min(), number(rank, 2)))
-    return Table("Average rank", ["Learner", *(criterion.title for criterion in tests)], rows, name="average-ranks")
+    return TextTable("Average rank", ["Learner", *(criterion.title for criterion in tests)], rows, name="average-ranks")
 
 
-def _friedman(tests: Tests) -> Table:
+def _friedman(tests: Tests) -> TextTable:
     header = ["Measure", "Data sets", "χ²", "p", "F", "p of F", "Nemenyi CD", "Bonferroni-Dunn CD"]
     rows = [
         [
@@ -85,16 +85,16 @@ def _friedman(tests: Tests) -> Table:
         ]
         for criterion, test in tests.items()
     ]
-    return Table("Friedman test", header, rows, name="friedman")
+    return TextTable("Friedman test", header, rows, name="friedman")
 
 
-def _holm(analysis: Analysis, tests: Tests) -> Table:
+def _holm(analysis: Analysis, tests: Tests) -> TextTable:
     control = analysis.comparison.learners.index(analysis.control)
     p_values = {criterion: np.delete(test.holm(control), control) for criterion, test in tests.items()}
     return _p_value_table(analysis, "Average ranks", p_values, name="holm")
 
 
-def _wilcoxon(analysis: Analysis) -> Table:
+def _wilcoxon(analysis: Analysis) -> TextTable:
     comparison = analysis.comparison
     p_values = {}
     for criterion in analysis.criteria:
@@ -104,14 +104,14 @@ def _wilcoxon(analysis: Analysis) -> Table:
     return _p_value_table(analysis, "Wilcoxon's signed-rank test", p_values, name="wilcoxon")
 
 
-def _p_value_table(analysis: Analysis, test: str, p_values: Mapping[Criterion, Array], name: str) -> Table:
+def _p_value_table(analysis: Analysis, test: str, p_values: Mapping[Criterion, Array], name: str) -> TextTable:
     """``p_values`` has one for each rival."""
     rows = [[analysis.comparison.names[rival]] for rival in analysis.rivals]
     for column in p_values.values():
         for row, p_value in zip(rows, column):
             row.append(bold_if(p_value <= analysis.alpha, p_value_text(p_value)))
     caption = f"{test} against {analysis.control_name}: p-values with Holm's correction. Significant ones are bold."
-    return Table(caption, ["Against", *(criterion.title for criterion in p_values)], rows, name=name)
+    return TextTable(caption, ["Against", *(criterion.title for criterion in p_values)], rows, name=name)
 
 
 def _diagrams(analysis: Analysis, tests: Tests) -> list[Picture]:

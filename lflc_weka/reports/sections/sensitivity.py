@@ -12,7 +12,7 @@ import numpy as np
 from lflc_weka.evaluation.assignments import options_text, value_text
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Analysis, Comparison
-from lflc_weka.reports.document import Picture, Section, Table, mean_entries
+from lflc_weka.reports.document import Picture, Section, TextTable, mean_entries
 from lflc_weka.reports.plots import Curve, GridAxis, HeatPanel, curve_plot, heat_map
 from lflc_weka.reports.protocols import grouped
 
@@ -89,7 +89,7 @@ def _method_name(result: Result, fixed: list[str]) -> str:
     return f"{method} ({settings})" if settings else method
 
 
-def _sweep_table(analysis: Analysis, sweep: Sweep) -> Table:
+def _sweep_table(analysis: Analysis, sweep: Sweep) -> TextTable:
     comparison = analysis.comparison
     parameter = sweep.varied[0]
     values = sweep.values(0)
@@ -99,7 +99,7 @@ def _sweep_table(analysis: Analysis, sweep: Sweep) -> Table:
             means = [comparison.summary(dataset, sweep.points[value,], criterion).mean for value in values]
             if not np.isnan(means).all():
                 rows.append([criterion.heading, dataset, *mean_entries(means, criterion.lower_is_better)])
-    return Table(
+    return TextTable(
         f"{sweep.method}: the mean at each value of {parameter}",
         ["Measure", "Data set", *map(value_text, values)],
         rows,

@@ -6,7 +6,7 @@ from textwrap import wrap
 
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Comparison
-from lflc_weka.reports.document import Section, Table, counted, number
+from lflc_weka.reports.document import Section, TextTable, counted, number
 from lflc_weka.reports.protocols import grouped
 from lflc_weka.reports.selection import shown_names
 
@@ -76,7 +76,7 @@ def _versions_note(results: Sequence[Result]) -> str:
     return f"Versions: {'; '.join(versions) or 'not recorded'}."
 
 
-def _datasets(results: Sequence[Result]) -> Table:
+def _datasets(results: Sequence[Result]) -> TextTable:
     header = ["Data set", "Instances", "Features", "Labels", "Cardinality", "Density", "Label sets"]
     rows = []
     for dataset, own in grouped(results, lambda result: result.dataset).items():
@@ -89,10 +89,10 @@ def _datasets(results: Sequence[Result]) -> Table:
         counts = [str(statistics[name]) for name in ("instances", "features", "labels")]
         shares = [number(statistics[name]) for name in ("cardinality", "density")]
         rows.append([dataset, *counts, *shares, str(statistics["distinct_label_sets"])])
-    return Table("The data sets", header, rows, name="datasets")
+    return TextTable("The data sets", header, rows, name="datasets")
 
 
-def _learners(results: Sequence[Result]) -> Table:
+def _learners(results: Sequence[Result]) -> TextTable:
     examples = {result.learner: result for result in results}
     rows = []
     for learner, name in shown_names(results).items():
@@ -100,4 +100,4 @@ def _learners(results: Sequence[Result]) -> Table:
         first_line, *more_lines = wrap(example.options, SETTINGS_WIDTH, break_on_hyphens=False) or ["the defaults"]
         rows.append([name, example.scheme, first_line])
         rows += [["", "", line] for line in more_lines]
-    return Table("The learners", ["Learner", "Algorithm", "Settings"], rows, text_columns=3, name="learners")
+    return TextTable("The learners", ["Learner", "Algorithm", "Settings"], rows, text_columns=3, name="learners")

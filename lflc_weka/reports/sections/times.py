@@ -6,7 +6,7 @@ import numpy as np
 
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Analysis
-from lflc_weka.reports.document import Section, Table, number
+from lflc_weka.reports.document import Section, TextTable, number
 
 STEPS = {"fit_seconds": "training", "tune_seconds": "tuning", "predict_seconds": "prediction"}
 
@@ -21,7 +21,9 @@ def run_times(analysis: Analysis) -> Section:
         ]
         if any(getattr(result, step) > 0 for result in comparison.results):
             header = ["Data set", *(comparison.names[learner] for learner in comparison.learners)]
-            section.tables.append(Table(f"Seconds of {activity} for a split", header, rows, name=f"seconds-{activity}"))
+            section.tables.append(
+                TextTable(f"Seconds of {activity} for a split", header, rows, name=f"seconds-{activity}")
+            )
     untimed = {result.learner for result in comparison.results if result.tune and not result.tune_seconds > 0}
     section.notes += [
         f"The results of {comparison.names[learner]} do not record tuning apart, so its training includes it."

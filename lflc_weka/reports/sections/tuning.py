@@ -5,7 +5,7 @@ from collections import Counter
 from lflc_weka.evaluation.assignments import value_text
 from lflc_weka.experiments.results import Result
 from lflc_weka.reports.comparison import Analysis
-from lflc_weka.reports.document import Section, Table
+from lflc_weka.reports.document import Section, TextTable
 
 
 def tuned_values(analysis: Analysis) -> Section:
@@ -18,7 +18,7 @@ def tuned_values(analysis: Analysis) -> Section:
                 chosen = _choices(comparison.finished(dataset, learner), parameter)
                 if chosen:
                     rows.append([comparison.names[learner], parameter, candidates, dataset, chosen])
-    table = Table(
+    table = TextTable(
         "The values chosen by cross-validation within the training rows, and on how many splits",
         ["Learner", "Parameter", "Tried", "Data set", "Chosen (splits)"],
         rows,

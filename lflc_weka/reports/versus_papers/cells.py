@@ -11,7 +11,7 @@ from lflc_weka.experiments.published import (
     published,
 )
 from lflc_weka.reports.comparison import Criterion, total
-from lflc_weka.reports.document import Section, Table, bold_if, counted, number
+from lflc_weka.reports.document import Section, TextTable, bold_if, counted, number
 from lflc_weka.reports.versus_papers.rerun import Rerun, listing
 
 
@@ -44,7 +44,7 @@ def beside_published(rerun: Rerun) -> Section:
             [_row_name(rerun, contestant), *(_entry(rerun, dataset, contestant, each) for each in rerun.criteria)]
             for contestant in in_paper
         ]
-        section.tables.append(Table(f"{dataset}: ours / published", header, rows, name=f"published-{dataset}"))
+        section.tables.append(TextTable(f"{dataset}: ours / published", header, rows, name=f"published-{dataset}"))
 
     verdicts = {_row_name(rerun, each): Counter(cell.verdict for cell in rerun.cells(each)) for each in in_paper}
     if not any(verdicts.values()):
@@ -52,7 +52,7 @@ def beside_published(rerun: Rerun) -> Section:
     verdicts["All"] = total(verdicts[_row_name(rerun, contestant)] for contestant in rerun.as_published)
     *rows, in_all = [[name, *(str(counts[verdict]) for verdict in VERDICTS)] for name, counts in verdicts.items()]
     header = ["Learner", *map(str.capitalize, VERDICTS)]
-    section.tables.append(Table("Cells by verdict", header, rows, footer=[in_all], name="verdicts"))
+    section.tables.append(TextTable("Cells by verdict", header, rows, footer=[in_all], name="verdicts"))
     if len(in_paper) > len(rerun.as_published):
         section.notes.append("A learner with parameters of your own is left out of the totals.")
     return section

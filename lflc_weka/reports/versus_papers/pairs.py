@@ -12,7 +12,7 @@ from lflc_weka.experiments.published import (
     published_tests,
 )
 from lflc_weka.reports.comparison import Comparison, tally, total
-from lflc_weka.reports.document import Section, Table
+from lflc_weka.reports.document import Section, TextTable
 from lflc_weka.reports.versus_papers.rerun import Rerun, listing, printed_outcome
 
 PAPERS_ALPHA = 0.05
@@ -67,7 +67,7 @@ def pairwise(rerun: Rerun) -> Section:
             rows.append([rerun.name(first), rerun.name(second), cells, tally(duel.theirs), tally(duel.ours)])
     note = f"By the means to {DECIMALS} decimals, in the cells that we and the paper both have."
     header = ["Learner", "Against", "Cells", "Published", "Ours"]
-    table = Table("Wins/ties/losses of each learner against each other", header, rows, 2, name="pairwise")
+    table = TextTable("Wins/ties/losses of each learner against each other", header, rows, 2, name="pairwise")
     return Section("Pairwise wins, ties and losses", [note], [table] if rows else [])
 
 
@@ -91,5 +91,5 @@ def paired_tests(rerun: Rerun) -> Section:
                 rows.append([*names, "published", *map(tally, theirs), tally(total(theirs))])
                 rows.append([*names, "ours", *map(tally, ours), tally(total(ours))])
         if rows:
-            section.tables.append(Table(f"Table {table_number}", header, rows, 3, name=f"table-{table_number}"))
+            section.tables.append(TextTable(f"Table {table_number}", header, rows, 3, name=f"table-{table_number}"))
     return section

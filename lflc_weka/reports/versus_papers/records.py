@@ -10,7 +10,7 @@ from lflc_weka.experiments.published import (
     best_published,
 )
 from lflc_weka.reports.comparison import Criterion, tally
-from lflc_weka.reports.document import Section, Table, bold_if, number
+from lflc_weka.reports.document import Section, TextTable, bold_if, number
 from lflc_weka.reports.versus_papers.rerun import Rerun, listing, printed_outcome
 
 
@@ -27,7 +27,7 @@ def records(rerun: Rerun, outsiders: Sequence[Contestant]) -> Section:
             for dataset in rerun.comparison.datasets
         ]
         name = rerun.name(outsider)
-        section.tables.append(Table(f"{name}: ours / best published", header, rows, name=f"best-published-{name}"))
+        section.tables.append(TextTable(f"{name}: ours / best published", header, rows, name=f"best-published-{name}"))
     return section
 
 
