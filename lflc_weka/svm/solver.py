@@ -126,7 +126,8 @@ class _Fitter:
             values=np.full(shape, self.signs.sum() / len(self.signs)),
         )
         sigma = (WARM_SIGMA if start else COLD_SIGMA) * self.C
-        self._optimise(iterates, Effort(sigma, TOLERANCE, trusts_alpha=start is not None), near=start)
+        effort = Effort(sigma, TOLERANCE, trusts_alpha=start is not None)
+        self.converged &= self._optimise(iterates, effort, near=start)
         _, alpha, weights, values = (array[0] for array in iterates)
         _balance(self.signs, self.C, alpha)
 
@@ -154,17 +155,21 @@ class _Fitter:
         if iterates.alpha.shape != iterates.upper.shape:
             raise ValueError("the start must have the same rows and folds")
         sigma = FOLD_SIGMA * self.C / min(spread(solution.values), 1.0)
-        self._optimise(iterates, Effort(sigma, FOLD_TOLERANCE, trusts_alpha=near_alphas is not None), near=solution)
+        effort = Effort(sigma, FOLD_TOLERANCE, trusts_alpha=near_alphas is not None)
+        if not self._optimise(iterates, effort, near=solution):
+            # A fold that has reached w = 0 can be kept from its tolerance by rounding alone.
+            self.converged &= min(map(spread, iterates.values)) < self.solver.noise
         for values, rows in zip(iterates.values, is_out[has_both_classes]):
             np.copyto(solution.held_out, values, where=rows)
         solution.fold_alphas = iterates.alpha
 
-    def _optimise(self, iterates: Iterates, effort: Effort, near: Solution | None) -> None:
+    def _optimise(self, iterates: Iterates, effort: Effort, near: Solution | None) -> bool:
         solver: Solver = self.solver
         if near and isinstance(solver, DenseSolver):
             solver = narrowed(solver, near.values)
-        self.converged &= solver.optimise(iterates, effort)
+        converged = solver.optimise(iterates, effort)
         _centre_biases(self.signs, iterates.upper, iterates.alpha, iterates.values)
+        return converged
 
 
 def _near_fold_alphas(start: Solution | None, alpha: Array) -> Array | None:
