@@ -52,7 +52,7 @@ def fetch(name: str, folder: Path | None = None, base_url: str | None = None) ->
 
     Examples
     --------
-    >>> fetch("yeast").name  # doctest: +SKIP
+    ``fetch("yeast").name``
     'yeast.arff'
     """
     name = name.lower()
