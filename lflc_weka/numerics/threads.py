@@ -2,16 +2,20 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from threadpoolctl import LibController, ThreadpoolController
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
+
+_this_thread = threading.local()
+"""In a thread of ``thread_map``, its ``pool``."""
 
 
 @cache
@@ -116,7 +120,7 @@ def thread_map(
         starting_order = places if cost is None else sorted(places, key=lambda place: -cost[place])
         pool = ThreadPoolExecutor(threads)
         try:
-            futures = {place: pool.submit(function, items[place]) for place in starting_order}
+            futures = {place: pool.submit(_run_in, pool, function, items[place]) for place in starting_order}
             wait(futures.values(), return_when=FIRST_EXCEPTION)
             for future in futures.values():
                 if future.done():
@@ -124,6 +128,42 @@ def thread_map(
             return [futures[place].result() for place in places]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _run_in(pool: ThreadPoolExecutor, function: Callable[[Item], Output], item: Item) -> Output:
+    _this_thread.pool = pool
+    return function(item)
+
+
+def share_out(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+    """Apply a function to each item, with the help of those threads of the enclosing `thread_map` that are idle.
+
+    One label can be half of the work, and would otherwise leave every other core waiting.
+
+    Examples
+    --------
+    >>> thread_map(lambda n: share_out(abs, [-n, n]), [1, 2], n_jobs=2)
+    [[1, 1], [2, 2]]
+    """
+    waiting = deque((place, partial(function, item)) for place, item in enumerate(items))
+    outputs: dict[int, Output] = {}
+    pool = getattr(_this_thread, "pool", None)
+    # Calls for help stand in line behind the pool's own items, so only a thread without one takes them.
+    helpers = [pool.submit(_work_off, waiting, outputs) for _ in range(len(waiting) - 1)] if pool else []
+    _work_off(waiting, outputs)
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [outputs[place] for place in sorted(outputs)]
+
+
+def _work_off(waiting: deque[tuple[int, Callable[[], Output]]], outputs: dict[int, Output]) -> None:
+    while True:
+        try:
+            place, task = waiting.popleft()
+        except IndexError:
+            return
+        outputs[place] = task()
 
 
 def blocks(length: int, size: int) -> list[slice]:

@@ -25,6 +25,10 @@ class Iterates(NamedTuple):
     weights: Array
     values: Array
 
+    def apart(self) -> list["Iterates"]:
+        """Each SVM alone, as a view."""
+        return [Iterates(*(array[k : k + 1] for array in self)) for k in range(len(self.upper))]
+
 
 class Effort(NamedTuple):
     """How to solve. The sparse solver reads only the tolerance.

@@ -12,6 +12,7 @@ import numpy as np
 from lflc_weka.numerics.compiled import in_place, subroutine
 from lflc_weka.numerics.fortran import fortran
 from lflc_weka.numerics.matrices import Array
+from lflc_weka.numerics.threads import share_out
 from lflc_weka.svm.hessian import Hessian, add_scaled, dot, newton_step
 from lflc_weka.svm.interface import Effort, Iterates
 
@@ -20,6 +21,8 @@ MAX_SIGMA = 1e8
 MAX_STEPS = 2000
 FLAT = 1e-5
 """Decision values that spread less than this are rounding noise around w = 0."""
+SHARED_CELLS = 2**21
+"""From this size on, an SVM is worth a Hessian of its own, and so can go to another thread."""
 
 
 class DenseSolver:
@@ -36,6 +39,8 @@ class DenseSolver:
         self._for_columns = (np.empty(width), np.empty(width))
 
     def optimise(self, iterates: Iterates, effort: Effort) -> bool:
+        if len(iterates.upper) > 1 and self.Z.size >= SHARED_CELLS:
+            return all(share_out(lambda one: DenseSolver(self.Z, self.y).optimise(one, effort), iterates.apart()))
         return _iterate_each(self.Z, self.y, *iterates, *effort, self._for_rows, self._for_columns, self._hessian)
 
 
@@ -118,7 +123,8 @@ def _iterate(
         add_scaled(w, length, step)
 
         # The Newton model ignored the multipliers that left their piece; how far they strayed is its error.
-        strayed = moved = 0.0
+        strayed = 0.0
+        moved = 0.0
         for i in range(rows):
             f[i] += length * y[i] * change[i]
             shift = -length * sigma * change[i]
@@ -147,7 +153,8 @@ def _iterate(
 @subroutine
 def _is_optimal(updated: Array, alpha: Array, f: Array, sigma: float, tolerance: float) -> bool:
     """A multiplier's change, over sigma, is how far its row is from meeting its condition."""
-    mean = variance = 0.0
+    mean = 0.0
+    variance = 0.0
     for i in range(len(f)):
         mean += f[i] / len(f)
     for i in range(len(f)):
@@ -168,11 +175,15 @@ def _step_length(
 
     ``along`` and ``square`` are the step's products with w and with itself. A step that ``is_guess`` may lead uphill.
     """
-    too_short = length = first_slope = first_value = 0.0
+    length = 0.0
+    first_slope = 0.0
+    first_value = 0.0
+    too_short = 0.0
     too_long = np.inf
     for attempt in range(50):
         slope = along + length * square
-        curvature = penalty = 0.0
+        curvature = 0.0
+        penalty = 0.0
         for i in range(len(trial)):
             moved = trial[i] - length * sigma * change[i]
             clipped = _clip(moved, upper[i])

@@ -34,8 +34,8 @@ class WorkingSet:
         is_inside[:, self.rows] = False
         unfinished = np.flatnonzero(is_inside.any(axis=1) | (not converged))
         whole_effort = effort._replace(trusts_alpha=False)
-        singles = [Iterates(*(array[k : k + 1] for array in iterates)) for k in unfinished]
-        outcomes = [self.whole.optimise(single, whole_effort) for single in singles]
+        singles = iterates.apart()
+        outcomes = [self.whole.optimise(singles[k], whole_effort) for k in unfinished]
         return all(outcomes)
 
 
