@@ -8,16 +8,17 @@ All suites take about half an hour on two cores; run nothing else meanwhile. It 
 
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 from typing import Any
 
 import click
 from build_jars import LIBRARIES, PLUGINS
 from make_large import NAMES as GENERATED
-from timing import CHECKOUT, Run, TableRows, best_of_three, lflc, print_table, run
+from timing import CHECKOUT, Run, TableRows, best_of_three, lflc, medians_in_turns, print_table, run
 
 from lflc_weka import load_dataset
 from lflc_weka.bridge.hosts import java_command
@@ -60,20 +61,19 @@ class Suites:
 
     def jobs(self) -> TableRows:
         yield ["LFLC on", "One job", "Two jobs", "Speed-up"]
-        for name, repeats in (("tmc2007", 1), ("bibtex", 1), ("bibtex", 10)):
+        for name, repeats in (("tmc2007", 1), ("bibtex", 10)):
             if self._chosen([name]):
-                one, two = (self._evaluate(name, "lflc", repeats, "--jobs", jobs).seconds for jobs in (1, 2))
+                commands = [partial(self._evaluate, name, "lflc", repeats, "--jobs", jobs) for jobs in (1, 2)]
+                one, two = medians_in_turns(commands)
                 yield [f"{name} x {repeats}", f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"]
 
     def start(self) -> TableRows:
         yield ["`lflc evaluate` on digits, one split", "First run", "Later runs", "Compiling"]
-        checkouts = {"This checkout": CHECKOUT, "The earlier checkout": self.earlier}
-        for name, checkout in checkouts.items():
-            if checkout:
-                cache = tempfile.mkdtemp(dir=self.scratch)
-                command = ("evaluate", DIGITS, "--repeats", 1)
-                first, *later = (lflc(*command, checkout=checkout, NUMBA_CACHE_DIR=cache).seconds for _ in range(4))
-                yield [name, f"{first:.1f} s", f"{median(later):.2f} s", f"{first - median(later):.1f} s"]
+        checkouts = {"This checkout": CHECKOUT} | ({"The earlier checkout": self.earlier} if self.earlier else {})
+        later_runs = [partial(lflc, "evaluate", DIGITS, "--repeats", 1, checkout=own) for own in checkouts.values()]
+        first_runs = [partial(self._with_empty_cache, command) for command in later_runs]
+        for name, first, later in zip(checkouts, medians_in_turns(first_runs), medians_in_turns(later_runs)):
+            yield [name, f"{first:.1f} s", f"{later:.2f} s", f"{first - later:.1f} s"]
 
     def help(self) -> TableRows:
         yield ["`lflc --help`", "`import click`"]
@@ -139,6 +139,9 @@ class Suites:
 
     def _chosen(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if not self.only or name in self.only]
+
+    def _with_empty_cache(self, command: Callable[..., Run]) -> Run:
+        return command(NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=self.scratch))
 
     def _path(self, name: str) -> Path:
         if name in GENERATED:

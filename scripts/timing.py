@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -58,6 +59,12 @@ def best_of_three(function: Callable[..., Any], *arguments: Any) -> tuple[float,
         result = function(*arguments)
         seconds.append(perf_counter() - start)
     return min(seconds), result
+
+
+def medians_in_turns(commands: list[Callable[[], Run]]) -> list[float]:
+    """Each command's median seconds in three rounds. They take turns, so that a slow minute hits them alike."""
+    rounds = [[command().seconds for command in commands] for _ in range(3)]
+    return [median(seconds) for seconds in zip(*rounds)]
 
 
 def print_table(rows: TableRows) -> None:

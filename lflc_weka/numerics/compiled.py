@@ -37,6 +37,11 @@ def subroutine(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """As `subroutine`, for a long function with one caller. Apart, it would be optimised twice, which is slow."""
+    return numba.njit(inline="always", no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
 class Rows(NamedTuple):
     """Either ``dense`` or the CSR arrays are filled. One type for both means that each loop compiles once."""
 

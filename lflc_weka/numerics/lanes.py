@@ -132,7 +132,8 @@ def sparse_row_times(values: Array, columns: Array, start: int, end: int, panel:
     """The product of a panel and the row stored from ``start`` to ``end``. Two sums run side by side."""
     one = np.uint64(1)  # with a signed 1, numba would make the places floats
     place = np.uint64(start)
-    even = odd = zeros_like(values)
+    even = zeros_like(values)
+    odd = zeros_like(values)
     while place + one < end:
         even = multiply_add(even, values[place], load(panel, columns[place], 0))
         odd = multiply_add(odd, values[place + one], load(panel, columns[place + one], 0))
@@ -145,7 +146,10 @@ def sparse_row_times(values: Array, columns: Array, start: int, end: int, panel:
 @subroutine
 def dense_row_times(row: Array, panel: Array) -> Any:
     """The product of a panel and a row whose length is a multiple of four. Four sums run side by side."""
-    first = second = third = fourth = zeros_like(row)
+    first = zeros_like(row)
+    second = zeros_like(row)
+    third = zeros_like(row)
+    fourth = zeros_like(row)
     for quarter in range(len(row) // 4):
         j = 4 * quarter
         first = multiply_add(first, row[j], load(panel, j, 0))

@@ -67,7 +67,9 @@ def _platt(x: Array, y: Array) -> tuple[float, float]:
 @in_place
 def _newton(x: Array, targets: Array, offset: float) -> tuple[float, float]:
     """Minimise the cross-entropy by Newton steps, halving any that makes it worse."""
-    slope = slope_step = offset_step = 0.0
+    slope = 0.0
+    slope_step = 0.0
+    offset_step = 0.0
     best = np.inf
     for _ in range(MAX_STEPS):
         loss = SLOPE_PENALTY * slope * slope / 2

@@ -52,14 +52,16 @@ def _descend(
 ) -> bool:
     """``along_mean`` is each row's product with the ``mean`` row, and ``curvatures`` its squared distance from it."""
     rows = len(y)
-    imbalance = bias = 0.0
+    imbalance = 0.0
+    bias = 0.0
     for i in range(rows):
         _add_row(X, i, 1 / rows, mean)
         if alpha[i] > 0:
             _add_row(X, i, y[i] * alpha[i], w)
             imbalance += y[i] * alpha[i]
         bias += f[i] / rows
-    mean_square = w_along_mean = 0.0
+    mean_square = 0.0
+    w_along_mean = 0.0
     for j in range(X.width):
         mean_square += mean[j] * mean[j]
         w_along_mean += w[j] * mean[j]

@@ -7,9 +7,11 @@ Only the *free* rows, whose multiplier is strictly between its bounds, enter the
 nearby solution (as for a calibration fold) is a good start.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from lflc_weka.numerics.compiled import in_place, subroutine
+from lflc_weka.numerics.compiled import in_place, inlined, subroutine
 from lflc_weka.numerics.fortran import fortran
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.numerics.threads import share_out
@@ -25,6 +27,22 @@ SHARED_CELLS = 2**21
 """From this size on, an SVM is worth a Hessian of its own, and so can go to another thread."""
 
 
+class _Room(NamedTuple):
+    """The solver's working arrays.
+
+    ``trial`` is alpha + sigma m, ``held`` the multipliers that a step starts from, and ``pull`` their sum of
+    y alpha z. ``change`` is what a whole ``step`` of w adds to y f.
+    """
+
+    trial: Array
+    held: Array
+    change: Array
+    is_free: Array
+    pull: Array
+    step: Array
+    hessian: Hessian
+
+
 class DenseSolver:
     """Solves SVMs on the same rows ``Z``, whose classes ``y`` are +1 or -1. Rows far from zero cost precision."""
 
@@ -34,59 +52,37 @@ class DenseSolver:
         self.Z = np.ascontiguousarray(Z, np.float64)
         self.y = y
         rows, width = Z.shape
-        self._hessian = Hessian.empty(rows, width)
-        self._for_rows = (np.empty(rows), np.empty(rows), np.empty(rows), np.empty(rows, bool))
-        self._for_columns = (np.empty(width), np.empty(width))
+        self._room = _Room(
+            trial=np.empty(rows),
+            held=np.empty(rows),
+            change=np.empty(rows),
+            is_free=np.empty(rows, bool),
+            pull=np.empty(width),
+            step=np.empty(width),
+            hessian=Hessian.empty(rows, width),
+        )
 
     def optimise(self, iterates: Iterates, effort: Effort) -> bool:
         if len(iterates.upper) > 1 and self.Z.size >= SHARED_CELLS:
             return all(share_out(lambda one: DenseSolver(self.Z, self.y).optimise(one, effort), iterates.apart()))
-        return _iterate_each(self.Z, self.y, *iterates, *effort, self._for_rows, self._for_columns, self._hessian)
+        return _iterate_each(self.Z, self.y, iterates, effort, self._room)
 
 
 @in_place
-def _iterate_each(
-    Z: Array,
-    y: Array,
-    upper: Array,
-    alpha: Array,
-    w: Array,
-    f: Array,
-    sigma: float,
-    tolerance: float,
-    trusts_alpha: bool,
-    for_rows: tuple[Array, Array, Array, Array],
-    for_columns: tuple[Array, Array],
-    hessian: Hessian,
-) -> bool:
+def _iterate_each(Z: Array, y: Array, iterates: Iterates, effort: Effort, room: _Room) -> bool:
+    upper, alpha, w, f = iterates
     converged = True
     for k in range(len(upper)):
-        converged &= _iterate(
-            Z, y, upper[k], alpha[k], w[k], f[k], sigma, tolerance, trusts_alpha, for_rows, for_columns, hessian
-        )
+        converged &= _iterate(Z, y, upper[k], alpha[k], w[k], f[k], effort, room)
     return converged
 
 
-@subroutine
-def _iterate(
-    Z: Array,
-    y: Array,
-    upper: Array,
-    alpha: Array,
-    w: Array,
-    f: Array,
-    sigma: float,
-    tolerance: float,
-    starts_round: bool,
-    for_rows: tuple[Array, Array, Array, Array],
-    for_columns: tuple[Array, Array],
-    hessian: Hessian,
-) -> bool:
-    """``trial`` is alpha + sigma m, ``held`` the multipliers that a step starts from, and ``pull`` their sum of
-    y alpha z. ``change`` is what a whole step adds to y f."""
+@inlined
+def _iterate(Z: Array, y: Array, upper: Array, alpha: Array, w: Array, f: Array, effort: Effort, room: _Room) -> bool:
     rows, width = Z.shape
-    trial, held, change, is_free = for_rows
-    pull, step = for_columns
+    trial, held, change, is_free, pull, step, hessian = room
+    sigma = effort.sigma
+    starts_round = effort.trusts_alpha
     imbalance = 0.0
     for i in range(rows):
         held[i] = 0.0
@@ -138,7 +134,7 @@ def _iterate(
         if not (is_solved or is_nearly_solved):
             continue
 
-        is_optimal = _is_optimal(trial, alpha, f, sigma, tolerance)
+        is_optimal = _is_optimal(trial, alpha, f, sigma, effort.tolerance)
         if is_optimal and not is_solved:
             continue  # the last round is solved to the end, since large features magnify what is left of it
         for i in range(rows):

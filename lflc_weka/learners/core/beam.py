@@ -158,7 +158,8 @@ def _split(
         kept[0] = log_odds[0] > 0
         kept_weights[0] = 1.0
         return log_odds[0]
-    absent = present = 0.0
+    absent = 0.0
+    present = 0.0
     for slot in range(slots):
         odds = math.exp(log_odds[slot])
         share = weights[slot] / (1 + odds)
