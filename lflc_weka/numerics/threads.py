@@ -125,6 +125,8 @@ def thread_map(
             for future in futures.values():
                 if future.done():
                     future.result()  # raises an error now, not after the items before it have finished
+            # The allocator keeps freed memory for each thread, and gives it to a new one only once the old has ended.
+            pool.shutdown()
             return [futures[place].result() for place in places]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
