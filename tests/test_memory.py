@@ -4,11 +4,18 @@ import ast
 import re
 import sys
 
+import numpy as np
 import pytest
-from helpers import problem, run
+from helpers import problem, refusal, run
+from numpy.testing import assert_allclose
+from scipy import sparse
 
 from lflc_weka import LIFT, LflcError
+from lflc_weka.learners.core.training import Examples
+from lflc_weka.learners.resolver import resolve
 from lflc_weka.numerics import memory
+from lflc_weka.svm.coordinate import SparseSolver
+from lflc_weka.svm.solver import solve
 
 
 def test_the_remedy_that_a_refusal_names_is_accepted(monkeypatch):
@@ -18,10 +25,41 @@ def test_the_remedy_that_a_refusal_names_is_accepted(monkeypatch):
         LIFT(ratio=1, base="native").fit(X, Y)
     needed = float(re.search(r"needs about ([\d.]+) GB", str(hopeless.value))[1])
     monkeypatch.setenv("LFLC_MEMORY_GB", str(0.55 * needed))
-    with pytest.raises(LflcError, match=r"It would fit with max_centres=\d+") as refusal:
+    with pytest.raises(LflcError, match=r"It would fit with max_centres=\d+") as refused:
         LIFT(ratio=1, base="native").fit(X, Y)
-    settings = {name: ast.literal_eval(text) for name, text in re.findall(r"(\w+)=(\d+)", str(refusal.value))}
+    settings = {name: ast.literal_eval(text) for name, text in re.findall(r"(\w+)=(\d+)", str(refused.value))}
     assert LIFT(ratio=1, base="native", **settings).fit(X, Y).score(X, Y) > 0.5
+
+
+def needed_gigabytes(*arguments):
+    return float(re.search(r"needs about ([\d.]+) GB", refusal("evaluate", *arguments))[1])
+
+
+def test_the_rows_that_are_held_out_count(tmp_path, monkeypatch):
+    X, Y = problem(4000, features=500)
+    np.savez(tmp_path / "all.npz", X=X, Y=Y)
+    np.savez(tmp_path / "few.npz", X=X[:400], Y=Y[:400])
+    monkeypatch.setenv("LFLC_MEMORY_GB", "0.001")
+    of_all = needed_gigabytes(tmp_path / "all.npz", "-a", "llsf", "--train-fraction", "0.05")
+    of_few = needed_gigabytes(tmp_path / "few.npz", "-a", "llsf", "--train-fraction", "0.5")
+    assert of_all - of_few > 2 * X[400:].nbytes / memory.GIB
+
+
+@pytest.mark.parametrize("name", ["br", "clr", "ecc", "lp", "lsf-cc", "mlsf", "rakel"])
+def test_without_java_none_of_its_memory_is_counted(name):
+    X, Y = problem(2000, features=100)
+    with_java = resolve(name)
+    training = with_java.encode(Examples(X, Y == 1))[1]
+    assert resolve(name, {"base": "native"})._memory(training) < with_java._memory(training)
+
+
+def test_a_sparse_svm_is_not_made_dense_past_the_limit(monkeypatch):
+    X, Y = problem()
+    monkeypatch.setattr(SparseSolver, "optimise", lambda *_: False)
+    assert_allclose(solve(sparse.csr_matrix(X), Y[:, 0] == 1).values, solve(X, Y[:, 0] == 1).values, atol=1e-6)
+    monkeypatch.setenv("LFLC_MEMORY_GB", "0.001")
+    with pytest.raises(LflcError, match=r"badly scaled sparse rows needs about .* scale=robust"):
+        solve(sparse.csr_matrix(X), Y[:, 0] == 1)
 
 
 @pytest.mark.parametrize(

@@ -386,7 +386,7 @@ def test_the_memory_estimate_covers_the_arrays(make, block_rows):
 
 def test_a_refusal_names_a_setting_that_fits(monkeypatch):
     X, Y = problem(12_000)
-    monkeypatch.setenv("LFLC_MEMORY_GB", "0.28")
+    monkeypatch.setenv("LFLC_MEMORY_GB", "0.35")
     with pytest.raises(LflcError, match="It would fit with") as refusal:
         plus().fit(X, Y)
     remedy = dict(re.findall(r"(\w+)=(\w+)", str(refusal.value)))

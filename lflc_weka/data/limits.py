@@ -37,7 +37,7 @@ def check_columns(path: Path, line: int | None, count: int) -> None:
 
 def check_memory(path: Path, needed: float) -> None:
     if needed > NEGLIGIBLE_BYTES:
-        memory.require(needed, f"Reading {path}", "Use fewer rows or columns, or a sparse file.")
+        memory.require(memory.PYTHON_BYTES + needed, f"Reading {path}", "Use fewer rows or columns, or a sparse file.")
 
 
 class Tally:

@@ -20,12 +20,16 @@ from lflc_weka.evaluation.recipe import Recipe
 from lflc_weka.evaluation.registry import Measure
 from lflc_weka.evaluation.splits import Split
 from lflc_weka.evaluation.trainer import Trainer
+from lflc_weka.learners.core import footprint
+from lflc_weka.numerics import memory
 from lflc_weka.numerics.matrices import to_dense
 from lflc_weka.numerics.threads import thread_count, thread_map
 
 SMALL_ROWS = 4000
 SMALL_VALUES = 2_000_000
 SPLITS_PER_THREAD = 4
+BYTES_PER_SPLIT = 2 * memory.GIB
+"""A learner's estimate counts one split, so several run at once only where there is this much room for each."""
 WARM_UP_ROWS = 128
 WARM_UP_LABELS = 4
 
@@ -53,7 +57,8 @@ def run_trial(
     convention: str,
 ) -> tuple[Trial, Answers]:
     """The trial, and the prediction that it measured."""
-    trained = trainer.train(protocol.training_rows(data, split, trainer.accepts_unknown), protocol)
+    with footprint.part_of(data.Y.shape[0]):
+        trained = trainer.train(protocol.training_rows(data, split, trainer.accepts_unknown), protocol)
     test = data.take(split.test)
     start = perf_counter()
     answers = predicted_answers(trained.model, test, measures, convention, trainer.n_jobs)
@@ -114,7 +119,8 @@ def evaluate(
     threads = thread_count(n_jobs)
     # On small data, threads that share one split often wait for each other, so each takes splits of its own.
     is_small = data.Y.shape[0] <= SMALL_ROWS and data.Y.size + data.X.size <= SMALL_VALUES
-    by_split = is_small and len(splits) >= SPLITS_PER_THREAD * threads and recipe.is_ours
+    has_room = memory.budget() >= threads * BYTES_PER_SPLIT
+    by_split = is_small and has_room and len(splits) >= SPLITS_PER_THREAD * threads and recipe.is_ours
     trainer = recipe.trainer(protocol.seed, 1 if by_split else threads)
     finished = count(1)
 

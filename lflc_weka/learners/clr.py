@@ -65,6 +65,7 @@ class CLR(BaseLearnerUser):
 
     def _memory(self, training: Training) -> float:
         threads = thread_count(self.n_jobs)
-        pairs = pairs_memory(training.X, training.Y)
+        pairs = pairs_memory(training.X, training.Y, self.uses_java())
         widths = np.full(training.Y.shape[1], training.X.shape[1])
-        return pairs.kept + max(threads * pairs.working, loop_memory(training, widths, threads, dense=False))
+        relevance = loop_memory(training, widths, threads, self.uses_java(), dense=False)
+        return pairs.kept + max(threads * pairs.working, relevance)

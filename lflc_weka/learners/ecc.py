@@ -91,7 +91,7 @@ class ECC(BaseLearnerUser):
     def _memory(self, training: Training) -> float:
         labels = training.Y.shape[1]
         widths = training.X.shape[1] + np.arange(labels)
-        one_chain = loop_memory(training, widths, thread_count(self.n_jobs), dense=False)
+        one_chain = loop_memory(training, widths, thread_count(self.n_jobs), self.uses_java(), dense=False)
         sample = byte_size(training.X) + training.Y.size
         return one_chain + sample + 8.0 * self.n_chains * (widths.sum() + labels * labels / 2)
 

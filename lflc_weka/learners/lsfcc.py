@@ -71,8 +71,9 @@ class LSFCC(BaseLearnerUser):
         ranking = 3 * byte_size(training.X) + 8.0 * labels * (4 * (features + labels) + 5 * rows)
         threads = thread_count(self.n_jobs)
         widths = np.full(labels, max(self.keep * (features + labels), self.min_kept))
-        chains = loop_memory(training, widths, threads, dense=False) + 10.0 * labels * (features + labels)
-        return max(ranking, chains)
+        chains = loop_memory(training, widths, threads, self.uses_java(), dense=False)
+        lists = 10.0 * labels * (features + labels)
+        return max(ranking, chains + lists)
 
 
 def correlations(X: Matrix, Y: Array, known: Array | None = None) -> Array:

@@ -13,6 +13,8 @@ from lflc_weka.prediction import Prediction
 from lflc_weka.state import are_indices, expect, floats, integers, record, stored
 
 LARGEST = float(np.finfo(np.float32).max)
+LIBRARY_BYTES = 32 * 2**20
+"""scikit-learn, once imported."""
 
 
 @stored("splits", columns=integers("splits"), thresholds=floats("splits"), children=integers("splits", 2))
@@ -113,7 +115,7 @@ class MLDT(Learner):
     def _memory(self, training: Training) -> float:
         rows, labels = training.Y.shape
         leaves = min(rows / self.min_leaf, 2.0 ** min(self.max_depth or 64, 64))
-        return 2 * byte_size(training.X) + 28.0 * rows * labels + leaves * (64.0 * labels + 256)
+        return LIBRARY_BYTES + 2 * byte_size(training.X) + 28.0 * rows * labels + leaves * (64.0 * labels + 256)
 
 
 def _single_precision(X: Matrix) -> Matrix:

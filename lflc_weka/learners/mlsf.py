@@ -89,7 +89,7 @@ class MLSF(BaseLearnerUser):
         grouping = 8.0 * labels * (2 * features + 6 * labels)
         selecting = least_squares_memory(training.X) + 80.0 * features * math.ceil(labels / self.group_size)
         threads = thread_count(self.n_jobs)
-        chains = loop_memory(training, np.full(labels, features), threads, dense=False)
+        chains = loop_memory(training, np.full(labels, features), threads, self.uses_java(), dense=False)
         return max(grouping, selecting, chains + min(threads, labels) * byte_size(training.X))
 
 

@@ -98,8 +98,8 @@ def fit_powerset(training: Training, Y: Array, base: Base, n_jobs: int | None) -
     return Powerset(classes.label_sets, classes.sizes, classifier)
 
 
-def powerset_memory(X: Matrix, Y: Array) -> PairsMemory:
-    return pairs_memory(X, Classes.of(Y).membership())
+def powerset_memory(X: Matrix, Y: Array, uses_java: bool) -> PairsMemory:
+    return pairs_memory(X, Classes.of(Y).membership(), uses_java)
 
 
 @learner
@@ -130,5 +130,5 @@ class LP(BaseLearnerUser):
                 f"The training rows have {count:,} label sets, past the limit of {self.max_label_sets:,}, and label "
                 "powerset fits a classifier for every two. Use rakel, or raise max_label_sets"
             )
-        needs = powerset_memory(training.X, training.Y)
+        needs = powerset_memory(training.X, training.Y, self.uses_java())
         return needs.kept + thread_count(self.n_jobs) * needs.working

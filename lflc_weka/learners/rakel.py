@@ -107,7 +107,8 @@ class RAkEL(BaseLearnerUser):
     def _memory(self, training: Training) -> float:
         subsets = self._subsets(training)
         sample = subsets[:: -(-len(subsets) // SAMPLED_SUBSETS)]
-        kept, working = np.array([powerset_memory(training.X, training.Y[:, subset]) for subset in sample]).T
+        needs = [powerset_memory(training.X, training.Y[:, subset], self.uses_java()) for subset in sample]
+        kept, working = np.array(needs).T
         threads = min(thread_count(self.n_jobs), len(subsets))
         return float(len(subsets) * kept.mean() + threads * working.max())
 

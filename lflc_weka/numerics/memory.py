@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,8 +11,12 @@ import psutil
 from lflc_weka.errors import LflcError
 
 GIB = 2**30
+PYTHON_BYTES = 0.19 * GIB
+"""The interpreter, its libraries and the compiled loops."""
 OWN_GROUPS = Path("/proc/self/cgroup")
 GROUP_ROOT = Path("/sys/fs/cgroup")
+
+_claims: list[float] = []
 
 
 def budget() -> float:
@@ -32,6 +36,17 @@ def require(needed: float, job: str, remedy: str) -> None:
         raise LflcError(
             f"{job} needs about {needed / GIB:.3g} GB of memory, and {available / GIB:.3g} GB are available. {remedy}"
         )
+
+
+@contextmanager
+def claimed(needed: float, job: str, remedy: str) -> Iterator[None]:
+    """For a need that no estimate can foresee. It comes on top of what is in use, and of other threads' claims."""
+    _claims.append(needed)
+    try:
+        require(psutil.Process().memory_info().rss + sum(_claims), job, remedy)
+        yield
+    finally:
+        _claims.remove(needed)
 
 
 @cache

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from lflc_weka.numerics import memory
 from lflc_weka.numerics.compiled import in_place
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.svm.coordinate import SparseSolver
@@ -84,7 +85,7 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
         fitter = _Fitter(Z, y, C)
         solution = fitter.solve(folds, start)
         if not fitter.converged and Z.shape[0] * Z.shape[1] <= MAX_DENSIFIED_CELLS:
-            return solve(Z.toarray(), y, C, folds)
+            return _solve_densified(Z, y, C, folds)
         first_row = slice(Z.indptr[0], Z.indptr[1])
         solution.bias = float(solution.values[0] - Z.data[first_row] @ solution.weights[Z.indices[first_row]])
     else:
@@ -103,6 +104,14 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
 
         warnings.warn("An SVM stopped short of its optimum; try scale=robust.", ConvergenceWarning, stacklevel=2)
     return solution
+
+
+def _solve_densified(Z: Matrix, y: Array, C: float, folds: Array) -> Solution:
+    """Newton's method does not mind the scales that keep coordinate descent from converging."""
+    rows, width = Z.shape
+    needed = 8.0 * (2 * rows * width + 4 * min(rows, width) ** 2)
+    with memory.claimed(needed, "An SVM on badly scaled sparse rows", "Use scale=robust, a lower C, or n_jobs=1."):
+        return solve(Z.toarray(), y, C, folds)
 
 
 class _Fitter:

@@ -228,7 +228,7 @@ class Learner(Parameterised, ABC):
         return held_out
 
     def _peak_memory(self, examples: Examples, training: Training) -> float:
-        return footprint.around_learning(examples, training, self.uses_java()) + self._memory(training)
+        return footprint.peak_bytes(examples, training, self._memory(training), self.uses_java())
 
     def _require_memory(self, examples: Examples, training: Training) -> None:
         needed = self._peak_memory(examples, training)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.features.base import FeatureMap, IdentityMap, SharedWorkMap
+from lflc_weka.learners.core import footprint
 from lflc_weka.learners.core.base_learners import Base, Problem
 from lflc_weka.learners.core.binary import BinaryModel, Constant, Hard
 from lflc_weka.learners.core.network import PREDICTION_ROWS, SETTINGS, Network, Step, label_features, line_above
@@ -21,8 +22,6 @@ from lflc_weka.numerics.twins import grouped_folds
 from lflc_weka.svm.calibration import FOLDS
 
 ANCESTORS = ("marginal", "observed", "predicted")
-JAVA_GARBAGE_BYTES = 2**28
-"""Large rows outlive a collection, and pile up in the part of Java's heap that is seldom collected."""
 _UNFITTED = Constant(False)
 
 
@@ -194,10 +193,11 @@ def loop_memory(
     training: Training,
     widths: Array,
     threads: int,
+    uses_java: bool,
+    *,
     steps_per_label: int = 1,
     dense: bool = True,
     ancestors: int = 0,
-    uses_java: bool = True,
 ) -> float:
     """The peak bytes of the loop, beyond its feature map, when each label's classifier reads ``widths`` columns.
 
@@ -215,8 +215,7 @@ def loop_memory(
         features = len(widest) * 1.4 * byte_size(training.X)
         solving = 2 * features
     for_each_row = 8.0 * len(widest) * rows * (40 + 2 * ancestors)
-    # In shared memory with room to spare, and on a heap that grows by more than it needs.
-    in_java = 3.5 * features + min(4 * features, JAVA_GARBAGE_BYTES) if uses_java else 0
+    in_java = footprint.in_java(features) if uses_java else 0
 
     steps = steps_per_label * labels
     kept = steps * (1000 + 8 * widths.mean() + 8 * ancestors) + 2 * rows * labels

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from lflc_weka.features.centres import Batch
 from lflc_weka.features.labels import count_together
+from lflc_weka.learners.core import footprint
 from lflc_weka.learners.core.base_learners import Base, Problem
 from lflc_weka.learners.core.binary import BinaryModel, Constant, Linear, certain
 from lflc_weka.learners.core.training import Training
@@ -146,7 +147,7 @@ class PairsMemory(NamedTuple):
     working: float
 
 
-def pairs_memory(X: Matrix, membership: Array) -> PairsMemory:
+def pairs_memory(X: Matrix, membership: Array, uses_java: bool) -> PairsMemory:
     """What ``fit_pairs`` needs."""
     rows, features = X.shape
     sizes = np.sort(membership.sum(axis=0))
@@ -154,12 +155,15 @@ def pairs_memory(X: Matrix, membership: Array) -> PairsMemory:
     contests = groups * (groups - 1) / 2
     weights = 8.0 * contests * features
     largest = min(int(sizes[-2:].sum()), rows)
+    largest_bytes = byte_size(X) * largest / rows
     if sparse.issparse(X):
         # A classifier has weights only for the features that occur in the rows of its two groups.
         occurring = (sparse.csr_matrix(membership.T) @ X.astype(bool)).nnz
         weights = min(weights, 12.0 * (groups - 1) * occurring)
-        solving = 7.0 * byte_size(X) * largest / rows
+        solving = 4 * largest_bytes
     else:
-        solving = 8.0 * (5 * largest * features + 4 * min(largest, features) ** 2)
+        solving = 2 * largest_bytes + 32.0 * min(largest, features) ** 2
+    if uses_java:
+        solving += footprint.in_java(largest_bytes)
     banking = 24.0 * min(contests, BANK_SIZE) * features
     return PairsMemory(weights + 32 * contests, solving + banking + 5.0 * membership.size + 32.0 * groups**2)

@@ -61,10 +61,10 @@ class PerLabelLearner(BaseLearnerUser):
             training,
             feature_map.widths(training.X, Y),
             threads,
+            self.uses_java(),
             steps_per_label=getattr(self, "n_trees", 1),
             dense=not isinstance(feature_map, IdentityMap),
             ancestors=self._most_ancestors(Y.shape[1]),
-            uses_java=self.uses_java(),
         )
         return feature_map.memory(training.X, Y, threads) + loop
 

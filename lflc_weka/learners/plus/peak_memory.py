@@ -15,8 +15,8 @@ from lflc_weka.numerics.matrices import Matrix, byte_size
 TREE_BYTES = 67
 COLUMN_BYTES = 700
 """A column's arrays as Python objects, while it is binned."""
-LIBRARY_BYTES = 24 * 2**20
-"""SciPy's optimisers, and the buffers of BLAS."""
+LIBRARY_BYTES = 96 * 2**20
+"""SciPy's optimisers, the buffers of BLAS, and on a first run the compiler."""
 ALLOWANCE = 1.15
 """For memory that is freed but not yet given back."""
 
