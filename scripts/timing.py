@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -61,7 +61,7 @@ def best_of_three(function: Callable[..., Any], *arguments: Any) -> tuple[float,
     return min(seconds), result
 
 
-def medians_in_turns(commands: list[Callable[[], Run]]) -> list[float]:
+def medians_in_turns(commands: Sequence[Callable[[], Run]]) -> list[float]:
     """Each command's median seconds in three rounds. They take turns, so that a slow minute hits them alike."""
     rounds = [[command().seconds for command in commands] for _ in range(3)]
     return [median(seconds) for seconds in zip(*rounds)]

@@ -159,7 +159,7 @@ def share_out(function: Callable[[Item], Output], items: Iterable[Item]) -> list
     return [outputs[place] for place in sorted(outputs)]
 
 
-def _work_off(waiting: deque[tuple[int, Callable[[], Output]]], outputs: dict[int, Output]) -> None:
+def _work_off(waiting: deque[tuple[int, partial[Output]]], outputs: dict[int, Output]) -> None:
     while True:
         try:
             place, task = waiting.popleft()
