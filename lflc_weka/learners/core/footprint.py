@@ -49,4 +49,6 @@ def peak_bytes(examples: Examples, training: Training, learning: float, uses_jav
 
 def in_java(handed_over: float) -> float:
     """For rows of so many bytes: shared memory with room to spare, and a heap that grows by more than it needs."""
-    return 3.5 * handed_over + min(4 * handed_over, JAVA_GARBAGE_BYTES)
+    shared = 1.5 * handed_over
+    heap = max(2 * handed_over, min(6 * handed_over, JAVA_GARBAGE_BYTES))
+    return shared + heap

@@ -236,7 +236,7 @@ class Learner(Parameterised, ABC):
         if needed <= available:
             return
         remedy = "Use fewer rows, features or labels."
-        for settings in self._remedies(training):
+        for settings in self._remedies(examples, training):
             leaner = copy.copy(self).set_params(**settings)
             own_training = leaner._encoded(examples, training.seed)[1] if "top_features" in settings else training
             if leaner._peak_memory(examples, own_training) <= available:
@@ -245,12 +245,14 @@ class Learner(Parameterised, ABC):
         rows, labels = training.Y.shape
         memory.require(needed, f"Learning {labels:,} labels from {rows:,} rows", remedy)
 
-    def _remedies(self, training: Training) -> Iterator[dict[str, Any]]:
+    def _remedies(self, examples: Examples, training: Training) -> Iterator[dict[str, Any]]:
         yield from self._leaner(training)
         if thread_count(self.n_jobs) > 1:
             yield {"n_jobs": 1}
             for settings in self._leaner(training):
                 yield settings | {"n_jobs": 1}
+        if footprint.peak_bytes(examples, training, 0, uses_java=False) > memory.budget():
+            return  # trying top_features encodes the rows again, which would itself pass the limit
         for share in FEATURE_SHARES:
             if share < (self.top_features or 1):
                 yield {"top_features": share}
