@@ -83,6 +83,39 @@ def test_a_data_file_is_never_replaced(toy, model, new):
         assert output.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("name", "truth"),
+    [
+        ("truth.csv", "key,a,b,c,d\nk1,1,0,0,1\nk2,1,0,0,1\n"),
+        ("truth.tsv", "a\tb\tc\td\n1\t0\t0\t1\n"),
+        ("truth.jsonl", '{"id": 1, "a": 1, "b": 0, "c": 0, "d": 1}\n'),
+    ],
+)
+def test_true_labels_are_never_replaced_even_where_predictions_once_were(model, new, name, truth):
+    output = new.with_name(name)
+    for options in (["--probabilities"], ["--top-k", 1], []):
+        output.write_text(truth)
+        assert "may hold true labels" in refusal("predict", model, new, "-o", output, *options)
+        assert output.read_text() == truth and not list(new.parent.glob("*.partial"))
+        output.unlink()
+        lflc("predict", model, new, "-o", output)
+
+
+def test_own_output_is_replaced_after_the_rows_change_and_the_folder_moves(model, new, tmp_path):
+    lflc("predict", model, new, "-o", tmp_path / "first" / "out.csv")
+    output = (tmp_path / "first").rename(tmp_path / "second") / "out.csv"
+    new.write_text(NEW_ROWS.replace("k2", "k3"))
+    lflc("predict", model, new, "-o", output)
+    assert [row[0] for row in rows_of(output.read_text())] == ["key", "k1", "k3"]
+
+
+def test_a_file_without_a_receipt_can_only_be_written_as_it_is(model, new):
+    output = new.with_name("out.csv")
+    output.write_bytes(lflc("predict", model, new).stdout.encode())
+    lflc("predict", model, new, "-o", output)
+    assert "may hold true labels" in refusal("predict", model, new, "-o", output, "--probabilities")
+
+
 def test_a_bad_row_leaves_the_earlier_output_as_it_was(toy, model, monkeypatch):
     monkeypatch.setattr(limits, "BLOCK_ROWS", 7)
     output = toy.with_name("out.csv")

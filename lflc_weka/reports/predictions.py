@@ -1,8 +1,7 @@
 """Predict a file's rows, and write the predictions as they come."""
 
-import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain
@@ -13,21 +12,16 @@ import numpy as np
 
 from lflc_weka.data.choices import Choices, LabelChoice
 from lflc_weka.data.loading import FilePath, as_names
-from lflc_weka.data.output import atomic_file, protect_inputs
+from lflc_weka.data.output import protect_inputs
 from lflc_weka.data.row_files import ROW_FILES, ZERO_OR_ONE, OutputRow, RowFile
-from lflc_weka.data.schema import Schema
 from lflc_weka.data.streaming import RowStream
 from lflc_weka.data.table import INTEGER, Attribute
 from lflc_weka.data.writers import distinct_names
 from lflc_weka.errors import LflcError, file_error
 from lflc_weka.model import Model
 from lflc_weka.prediction import Prediction
+from lflc_weka.reports.prediction_files import TITLE, prediction_file
 from lflc_weka.rules import ranking
-
-TITLE = "predictions"
-
-_OWN_TITLE = re.compile(rf"{TITLE}(: -C -\d+)?")
-_RANKED_COLUMN = re.compile(r"(label|probability)_\d+")
 
 
 def predict_file(
@@ -53,7 +47,7 @@ def predict_file(
     path : path
         The rows, in any format that ``load_dataset`` reads. ``-`` is standard input.
     output : path, optional
-        A .csv, .tsv, .arff, .jsonl or .parquet file, which is new, empty, or holds earlier predictions.
+        A .csv, .tsv, .arff, .jsonl or .parquet file, which is new, empty, or was written by an earlier call.
         By default CSV is printed.
     probabilities : bool
         Give each label's probability, and not 0 or 1, or the tags.
@@ -92,16 +86,17 @@ def predict_file(
     label_names = model.summary.label_names or rows.schema.labels
     answers = _Answers(tuple(label_names), rows.schema.tag_column, probabilities, top_k)
     columns = [*_carried_columns(rows.carried, answers.columns), *answers.columns]
-    if output is not None:
-        _protect_other_files(output, writer, rows.schema, answers.labels, [column.name for column in columns])
+    written = [column.name for column in columns]
+    destination = (
+        nullcontext(sys.stdout)
+        if output is None
+        else prediction_file(output, writer, rows.schema, answers.labels, written)
+    )
     blocks = _predicted_rows(model, rows, answers, len(columns), n_jobs)
     # A fault in the first rows is found before anything is printed.
     first = next(blocks)
     count = 0
-    with (
-        nullcontext(sys.stdout) if output is None else atomic_file(output, writer.is_binary) as stream,
-        closing(writer(stream, answers.title, columns)) as file,
-    ):
+    with destination as stream, closing(writer(stream, answers.title, columns)) as file:
         for block in chain([first], blocks):
             file.write(block)
             count += len(block)
@@ -188,34 +183,3 @@ def _predicted_rows(
                 written.extend([blank] * blanks_before[row])
                 written.append([*(texts[row] for texts in data.identifiers.values()), *answer])
             yield written
-
-
-def _protect_other_files(
-    output: Path, writer: type[RowFile], schema: Schema, labels: Sequence[str], written: Sequence[str]
-) -> None:
-    if not output.is_file() or not output.stat().st_size:
-        return
-    title = writer.title_of(output)
-    if title is not None:
-        is_replaceable = bool(_OWN_TITLE.fullmatch(title))
-    else:
-        is_replaceable = _are_predictions(writer.names_of(output), schema, labels, written)
-    if not is_replaceable:
-        message = "does not hold earlier predictions of these labels, and will not be overwritten; move it first"
-        raise file_error(output, None, message)
-
-
-def _are_predictions(found: Sequence[str], schema: Schema, labels: Sequence[str], written: Sequence[str]) -> bool:
-    """Whether a file's columns are one form of answer, beside identifiers at most. A data file has features too."""
-    # CSV puts an apostrophe before a name that looks like a formula.
-    names = _bare(found)
-    if _bare(feature.name for feature in schema.features) <= names:
-        return False
-    ranked = {name for name in names if _RANKED_COLUMN.fullmatch(name)} if "probability_1" in names else set()
-    identifiers = _bare([*schema.identifiers, *written, "id"])
-    forms = (ranked, _bare(labels), _bare(schema.label_columns))
-    return any(form and form <= names and names - form <= identifiers for form in forms)
-
-
-def _bare(names: Iterable[str]) -> set[str]:
-    return {name.lstrip("'") for name in names}
