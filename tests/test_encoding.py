@@ -152,6 +152,35 @@ def test_a_code_for_no_answer_does_not_flatten_the_answers(code, share):
     assert 0.1 < abs(found[is_coded][0] - found[~is_coded]).min() < 0.5
 
 
+CODES = [[99999], [-999], [-999, 9999], [9998, 9999], [999, 99999], [-999, -998, 997, 998, 999]]
+
+
+@pytest.mark.parametrize("codes", CODES, ids=str)
+@pytest.mark.parametrize("wild", [None, 80, 1e9, -1e9])
+@pytest.mark.parametrize(("usual", "usual_share"), [(0, 0), (0, 0.5), (0, 0.95), (3, 0.95)])
+def test_answers_are_encoded_as_if_the_coded_rows_were_not_there(codes, wild, usual, usual_share):
+    rng = np.random.default_rng(0)
+    answers = np.where(rng.random(400) < usual_share, usual, 10 * rng.random(400))
+    column = np.concatenate([answers, np.repeat(codes, 6), [wild] if wild else []])[:, None]
+    alone = encoded(answers[:, None])[:, 0]
+    found = encoded(column)[:, 0]
+    assert np.std(found[:400] - alone) < 0.01 and np.ptp(found) < 4 * np.ptp(alone)
+    assert_array_equal(encoded(sparse.hstack([column, sparse.csr_matrix((len(column), 9))], "csr"))[:, 0], found)
+
+
+@pytest.mark.parametrize("codes", [[99999] * 3, [-999, 9999], [98, 98, 99, 99]], ids=str)
+def test_a_rare_flag_stays_0_and_1_beside_codes(codes):
+    found = encoded(np.array([0] * 90 + [1] * 5 + codes, float)[:, None])[:, 0]
+    assert_allclose(found[:95], [0] * 90 + [1] * 5)
+    assert_allclose(found[95:], np.sign(codes) * (1 + 0.5 / np.arcsinh(1)))
+
+
+@pytest.mark.parametrize("steps", [[1, 20, 50], [1, 2, 30, 45, 70]], ids=str)
+def test_the_steps_of_a_long_tail_are_no_codes(steps):
+    found = encoded(np.array([0] * 90 + steps * 5, float)[:, None])[:, 0]
+    assert_allclose(found[90:], np.arcsinh(np.array(steps * 5) / steps[-1]) / np.arcsinh(1))
+
+
 def test_three_known_values_are_not_a_constant():
     column = np.array([[5], [nan], [1], [9], [nan]])
     assert_allclose(encoded(column)[:, 0], np.arcsinh(1) * np.array([0.5, 0.5, 0, 1, 0.5]))

@@ -5,13 +5,16 @@ through arcsinh, which is linear near the median and logarithmic in the tails. T
 A column that is mostly zero keeps its zeros, and a 0/1 column stays as it is.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from lflc_weka.encoding.codes import CODE_DISTANCE, real_range
 from lflc_weka.encoding.linear import ROUNDING, SMALLEST_SPREAD, fit_unscaled
 from lflc_weka.numerics.matrices import Array, Groups, Matrix, column_ranges, missing_counts, nonzero_counts, to_dense
 from lflc_weka.numerics.threads import blocks
@@ -24,8 +27,8 @@ SPREAD_WEIGHT = 0.5
 """Brings the middle 80% of a column's values to about the width of a 0/1 column."""
 BESIDE_TEXT = 0.25
 """The weight of every other column beside TF-IDF rows, all of whose words together have the length 1."""
-CODE_DISTANCE = 10
-"""A repeated value that lies this many times their range away from all others is a code, as -999 is for "no answer"."""
+REAL_SHARE = 0.1
+"""Far values are codes only if they leave at least this share of the values."""
 BLOCK_CELLS = 2**22
 
 _PER_COLUMN = dict.fromkeys(("fill", "low", "high", "centre", "spread", "start", "divisor"), floats("columns"))
@@ -164,49 +167,61 @@ def _measure_full(values: Array, columns: Array, bulk: Bulk) -> None:
 def _drop_codes(rising: Array) -> None:
     """Make a gap of each code. One that reached a quantile would set the spread, and flatten all other values."""
     known = (~np.isnan(rising)).sum(axis=1)
-    places = np.arange(len(rising))
-    inward = known - 1 - _rank(BULK, known)
-    least_repeats = rising[:, 0] == rising[places, inward]
-    greatest_repeats = rising[places, known - 1] == rising[places, known - 1 - inward]
-    for place in np.flatnonzero(least_repeats | greatest_repeats):
+    # A code repeats, though one wild value may lie beyond it.
+    last_three = np.take_along_axis(rising, np.maximum(known[:, None] - [3, 2, 1], 0), axis=1)
+    has_repeats = (np.diff(rising[:, :3]) == 0).any(axis=1) | (np.diff(last_three) == 0).any(axis=1)
+    for place in np.flatnonzero(has_repeats & (known > 10)):
         values = rising[place, : known[place]]
-        for is_repeated, end in ((least_repeats[place], values[0]), (greatest_repeats[place], values[-1])):
-            others = values[values != end]
-            if is_repeated and _is_code(end, others, len(values)):
-                rising[place] = np.nan
-                rising[place, : len(others)] = others
-                break
-
-
-def _is_code(value: float, others: Array, count: int) -> bool:
-    """``others`` are the rest of the column's ``count`` values, in rising order."""
-    if len(others) < max(0.1 * count, 10):
-        return False
-    width = others[-1] - others[0]
-    distance = max(others[0] - value, value - others[-1])
-    return bool(ROUNDING * abs(others[-1]) < width < distance / CODE_DISTANCE)
+        least, greatest = real_range(values, max(REAL_SHARE * len(values), 10), _tail(len(values)))
+        real = values[(values >= least) & (values <= greatest)]
+        rising[place] = np.nan
+        rising[place, : len(real)] = real
 
 
 def _measure_peaked(offsets: sparse.csc_matrix, columns: Array, bulk: Bulk) -> None:
     """``offsets`` are the values less the columns' peaks."""
-    owners = np.repeat(np.arange(len(columns)), np.diff(offsets.indptr))
+    smallest, spread, farthest = _size_quantiles(offsets, (REAL_SHARE, 0.9, BULK))
+    suspects = np.flatnonzero(farthest > CODE_DISTANCE * smallest)
+    if len(suspects):
+        real = _without_codes(offsets[:, suspects])
+        spread[suspects], farthest[suspects] = _size_quantiles(real, (0.9, BULK))
+    bulk.spread[columns] = spread
+    bulk.below[columns] = farthest
+    bulk.above[columns] = farthest
+
+
+def _without_codes(offsets: sparse.csc_matrix) -> sparse.csc_matrix:
+    """The offsets with 0 for each code. Off the peak there are few values, so a few codes would set the spread."""
+    real = offsets.copy()
+    for start, end in pairwise(real.indptr):
+        values = real.data[start:end]
+        rising = np.sort(values[abs(values) > 0])
+        least, greatest = real_range(rising, max(REAL_SHARE * len(rising), 2), _tail(len(rising)), peak=0)
+        values[(values < least) | (values > greatest)] = 0
+    return real
+
+
+def _size_quantiles(offsets: sparse.csc_matrix, shares: Sequence[float]) -> Array:
+    """For each share, that quantile of each column's sizes other than 0."""
+    width = offsets.shape[1]
+    owners = np.repeat(np.arange(width), np.diff(offsets.indptr))
     is_off_peak = abs(offsets.data) > 0
     owners = owners[is_off_peak]
     sizes = abs(offsets.data[is_off_peak])
     if len(sizes) and sizes.min() < sizes.max():
         sizes = sizes[np.lexsort((sizes, owners))]
-    counts = np.bincount(owners, minlength=len(columns))
+    counts = np.bincount(owners, minlength=width)
     firsts = np.cumsum(counts) - counts
     varies = counts > 0
-
-    def quantile(share: float) -> Array:
-        found = np.zeros(len(columns))
+    quantiles = np.zeros((len(shares), width))
+    for found, share in zip(quantiles, shares):
         found[varies] = sizes[firsts[varies] + _rank(share, counts[varies])]
-        return found
+    return quantiles
 
-    bulk.spread[columns] = quantile(0.9)
-    bulk.below[columns] = quantile(BULK)
-    bulk.above[columns] = bulk.below[columns]
+
+def _tail(count: int) -> int:
+    """How many of so many values lie beyond the ``BULK`` quantile."""
+    return count - 1 - int(_rank(BULK, np.array(count)))
 
 
 def _rank(share: float, counts: Array) -> Array:

@@ -45,7 +45,7 @@ PREDICTING_METHODS = ("predict", "predict_proba", "decision_function", "predict_
 THRESHOLD_FOLDS = 5
 FEATURE_SHARES = (0.5, 0.2, 0.1, 0.02)
 """The values of ``top_features`` that are tried as the last remedy for a lack of memory."""
-SHARED_REVISION = 1
+SHARED_REVISION = 2
 """Raised when a change to the encoder, the rules or the loop over labels changes results."""
 
 
