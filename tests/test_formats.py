@@ -5,8 +5,10 @@ import io
 import json
 import pickle
 import random
+import re
 import struct
 import warnings
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -19,7 +21,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from lflc_weka import LflcError, load_dataset
-from lflc_weka.data import limits
+from lflc_weka.data import limits, workbook_formulas
 from lflc_weka.data.statistics import describe
 from lflc_weka.numerics.matrices import to_dense
 
@@ -183,6 +185,44 @@ def test_a_workbooks_table_is_found_behind_its_notes(tmp_path):
     workbook.save(tmp_path / "notes.xlsx")
     with pytest.warns(UserWarning, match="'Sheet1' is read, not 'Notes'"):
         assert_array_equal(load_dataset(tmp_path / "notes.xlsx", labels=-3).Y, Y)
+
+
+def workbook_with(path, rows, replacements=()):
+    """openpyxl stores no formula's result, so the replacements put them into its XML."""
+    workbook = openpyxl.Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    workbook.save(path)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            for pattern, replacement in replacements:
+                content = re.sub(pattern, replacement, content)
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("rows", "cell"),
+    [
+        ([["x", "a"], [1, 0], ["=A2+1", 1]], "A3"),
+        ([["x", "a"], [1, "=A2>0"], [2, 1]], "B2"),
+        ([["x", '="y"', "a"], [1, 2, 0]], "B1"),
+        ([["=1", "=2"]], "A1"),
+    ],
+)
+def test_a_formula_without_a_result_is_refused(tmp_path, monkeypatch, rows, cell):
+    monkeypatch.setattr(workbook_formulas, "CHUNK_BYTES", 2)
+    message = refusal("info", workbook_with(tmp_path / "sums.xlsx", rows), "--labels", "a")
+    assert f"sums.xlsx, sheet 'Sheet', cell {cell}: the formula has no stored result" in message
+
+
+def test_formulas_give_their_stored_results_and_a_title_needs_none(tmp_path):
+    rows = [["=TODAY()"], ["x", "a"], [1, 0], ["=A3+1", 1], ['=""', 1]]
+    results = [(rb"(A3\+1</f>)<v ?/>", rb"\1<v>2</v>"), (rb'r="A5"', b'r="A5" t="str"')]
+    data = load_dataset(workbook_with(tmp_path / "sums.xlsx", rows, results), labels="a")
+    assert_array_equal(data.X, [[1], [2], [np.nan]])
 
 
 def test_json_lines_may_change_type_and_gain_keys(tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from lflc_weka.data.names import listed
 from lflc_weka.data.sheet import Batch, Sheet, sheet_table
 from lflc_weka.data.table import Table
 from lflc_weka.data.text import Source, reading_as
+from lflc_weka.data.workbook_formulas import first_bare_formula
 from lflc_weka.errors import excerpt, file_error
 
 EXCEL_ROWS = 2**20
@@ -35,8 +36,11 @@ def workbook_table(source: Source, choices: Choices) -> Table:
         workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         candidates = list(_candidates(workbook, choices))
         if not candidates:
+            for worksheet in _visible_sheets(workbook):
+                _refuse_bare_formulas(source, worksheet, 1)
             raise file_error(source.path, None, "is empty, or has no header with the columns' names")
         worksheet, header = max(candidates, key=lambda found: (found.header.fit.known_names, found.header.fit.filled))
+        _refuse_bare_formulas(source, worksheet, header.line)
         batches = list(_batches(source, worksheet, header))
     others = [found.worksheet.title for found in candidates if found.worksheet is not worksheet]
     if others:
@@ -47,10 +51,20 @@ def workbook_table(source: Source, choices: Choices) -> Table:
     return sheet_table(Sheet(source.path, header.names, batches, has_header=header.is_in_file), choices)
 
 
+def _visible_sheets(workbook: Any) -> list[Any]:
+    return [worksheet for worksheet in workbook.worksheets if worksheet.sheet_state == "visible"]
+
+
+def _refuse_bare_formulas(source: Source, worksheet: Any, first_row: int) -> None:
+    address = first_bare_formula(worksheet, first_row)
+    if address:
+        place = f"{source.path}, sheet {excerpt(worksheet.title)}, cell {address}"
+        remedy = "open the workbook in Excel or LibreOffice and save it, or write values in place of formulas"
+        raise file_error(place, None, f"the formula has no stored result, since it was never calculated; {remedy}")
+
+
 def _candidates(workbook: Any, choices: Choices) -> Iterator[_Candidate]:
-    for worksheet in workbook.worksheets:
-        if worksheet.sheet_state != "visible":
-            continue
+    for worksheet in _visible_sheets(workbook):
         worksheet.reset_dimensions()  # Some programs state a wrong size, which would cut the rows.
         preview = list(islice(_rows(worksheet, 1), PREVIEW_ROWS))
         width = max((len(row.cells) for row in preview), default=0)
