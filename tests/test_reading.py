@@ -1,6 +1,7 @@
 """Files as users bring them."""
 
 import bz2
+import io
 import json
 import lzma
 import random
@@ -180,6 +181,34 @@ def test_sparse_rows_round_trip_and_stay_sparse(tmp_path, seed):
     (block,) = read_arff(path).blocks
     assert (block.values != table).nnz == 0
     assert_array_equal([row.toDoubleArray() for row in read_by_weka(path)], table.toarray())
+
+
+@pytest.mark.parametrize("storage", [np.asarray, np.asfortranarray, sparse.csr_matrix])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_numbers_of_every_size_are_written_exactly(tmp_path, monkeypatch, storage, dtype):
+    monkeypatch.setattr(limits, "BLOCK_ROWS", 7)
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=(40, 6)) * 10.0 ** rng.integers(-30, 30, (40, 6))).astype(dtype)
+    values[rng.random(values.shape) < 0.3] = 0
+    values[7:15] = 0
+    values[0] = [np.nan, -0.0, 5e-324, 2.0**63, 1e10, 0.1]
+    path = tmp_path / "numbers.arff"
+    with open(path, "w") as stream:
+        write_arff_matrix(stream, "r", [Attribute(f"x{i}") for i in range(6)], storage(values))
+    assert_array_equal([row.toDoubleArray() for row in read_by_weka(path)], values)
+    assert_array_equal(read_table(path)[1], values)
+
+
+def test_a_matrix_is_written_with_whole_numbers_that_name_nominal_values():
+    values = np.array([[-0.0, 1, np.nan], [0, 0, 0], [0.25, 1999999, -3]])
+    for table, expected in (
+        (values, "0,1,?\n0,0,0\n0.25,1999999,-3\n"),
+        (sparse.csr_matrix(values), "{1 1,2 ?}\n{}\n{0 0.25,1 1999999,2 -3}\n"),
+        (values[:0], ""),
+    ):
+        stream = io.StringIO()
+        write_arff_matrix(stream, "r", [], table)
+        assert stream.getvalue().partition("@data\n")[2] == expected
 
 
 @pytest.mark.parametrize("case", ["base", "sparse_rows", "quoted_names", "date_attribute", "string_id", "csv"])

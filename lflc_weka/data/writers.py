@@ -3,10 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import IO, Any
-
-from scipy import sparse
 
 from lflc_weka.data.arff_syntax import quote
 from lflc_weka.data.table import Attribute
@@ -36,24 +33,17 @@ def _arff_value(value: Any) -> str:
     return "?" if _is_missing(value) else str(value)
 
 
-def _arff_number(value: float) -> str:
-    return "?" if value != value else repr(value + 0.0).removesuffix(".0")
-
-
 def write_arff_rows(stream: IO[str], rows: CellRows) -> None:
     stream.writelines(",".join(map(_arff_value, row)) + "\n" for row in rows)
 
 
 def write_arff_matrix(stream: IO[str], relation: str, attributes: Sequence[Attribute], table: Matrix) -> None:
     """Write numbers whose nominal values are named by their indices. Sparse rows stay sparse."""
+    # Arrow is slow to import, and most commands that write rows write no matrix.
+    from lflc_weka.data.arff_lines import matrix_lines
+
     write_arff_header(stream, relation, attributes)
-    if not sparse.issparse(table):
-        stream.writelines(",".join(map(_arff_number, row.tolist())) + "\n" for row in table)
-        return
-    table = table.sorted_indices()
-    for start, end in pairwise(table.indptr):
-        cells = zip(table.indices[start:end].tolist(), table.data[start:end].tolist())
-        stream.write("{" + ",".join(f"{column} {_arff_number(value)}" for column, value in cells) + "}\n")
+    stream.writelines(matrix_lines(table))
 
 
 def _csv_value(value: Any) -> Any:
