@@ -121,7 +121,7 @@ def test_a_column_that_was_empty_in_training_may_hold_anything_later(table):
     train = table("train.csv", x=[1, 2], notes=["", ""], size=["", ""])
     later = table("later.csv", x=[3], notes=["call back"], size=[7])
     with pytest.warns(UserWarning, match="'notes' is empty in the training data"):
-        assert_array_equal(load_dataset([train, later], labels="a").X[2], [3, NAN, 7])
+        assert_array_equal(load_dataset(train, labels="a", test=later).X[2], [3, NAN, 7])
 
 
 def test_lists_of_words_are_text_and_lists_of_numbers_are_named_as_such():
@@ -379,6 +379,49 @@ def test_joined_files_give_what_one_file_of_all_their_rows_gives(table):
         tested = load_dataset(paths[0], labels="tags", test=paths[1])
     assert tested.given_train == 3
     assert_array_equal(tested.X[:, 0], [0, 1, NAN, 0, NAN, 1])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("name", "blank"), [("late", ""), ("late", "NA"), ("user_id", "")])
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ([f"please call me back about order {n}" for n in range(24)], "text"),
+        (["EU", "Asia", "", "Africa"] * 6, "nominal"),
+        (["x"] * 24, "nominal"),
+        (["1,5", "2,25"] * 12, "numeric"),
+        (["13/01/2025"] * 12 + ["02/01/2025"] * 12, "date"),
+        ([f"k{n}" for n in range(48)], None),
+    ],
+)
+def test_a_column_that_the_first_files_leave_empty_is_read_as_in_one_file(table, name, blank, cells, kind):
+    rows = 4 + len(cells)
+    columns = {"x": range(rows), name: [blank] * 4 + cells, "z": range(rows)}
+    parts = [slice(0, 2), slice(2, 4), slice(4, 16), slice(16, rows)]
+    paths = [table(f"{part.start}.csv", **{key: column[part] for key, column in columns.items()}) for part in parts]
+    whole = load_dataset(table(**columns), labels="a")
+    joined = load_dataset(paths, labels="a")
+    assert name == "user_id" or kinds(joined).get(name) == kind
+    assert joined.schema == whole.schema and joined.left_out == whole.left_out
+    assert joined.texts == whole.texts and joined.identifiers == whole.identifiers
+    assert_array_equal(joined.X, whole.X)
+
+
+def test_a_column_that_is_filled_late_must_be_in_every_joined_file(table):
+    paths = [table("1.csv", x=[1], user_id=[""]), table("2.csv", x=[2]), table("3.csv", x=[3, 4], user_id=["u", "u"])]
+    with pytest.raises(LflcError, match=r"2\.csv: has no column 'user_id', a feature of .*3\.csv"):
+        load_dataset(paths, labels="a")
+
+
+def test_an_empty_column_of_a_frame_or_of_arff_takes_the_texts_that_follow(tmp_path):
+    note = "my card was charged twice"
+    for name, cell in (("first", "?"), ("second", f"'{note}'")):
+        header = "@relation r\n@attribute a {0,1}\n@attribute x numeric\n@attribute note string\n@data\n"
+        (tmp_path / f"{name}.arff").write_text(f"{header}1,2,{cell}\n")
+    frames = [pd.DataFrame({"a": [1], "x": [2], "note": [cell]}) for cell in (None, NAN, note)]
+    for first in (tmp_path / "first.arff", *frames[:2]):
+        for second in (tmp_path / "second.arff", frames[2]):
+            assert load_dataset([first, second], labels="a").texts == {"note": ["", note]}
 
 
 def test_joined_files_keep_the_indices_and_declared_values_of_each(tmp_path):

@@ -13,12 +13,9 @@ from lflc_weka.data.cell_numbers import NumberReader, UnclearNumber
 from lflc_weka.data.cells import TEXT, as_floats, as_texts, in_one_piece, is_date
 from lflc_weka.data.clock_times import looks_like_time, read_times
 from lflc_weka.data.column_kinds import holds_keys, likely_kind
-from lflc_weka.data.table import INTEGER, Attribute, Kind
+from lflc_weka.data.table import INTEGER, UNSEEN, Attribute, Kind
 from lflc_weka.errors import LflcError, excerpt
 from lflc_weka.numerics.matrices import Array
-
-UNSEEN = "unseen"
-"""The ``spelling`` of a column in which every cell is missing."""
 
 
 class ColumnReader:

@@ -9,8 +9,9 @@ from scipy import sparse
 from lflc_weka.data import assembly
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.dataset import Dataset, join
+from lflc_weka.data.late_columns import settle_empty_columns
 from lflc_weka.data.names import NameIndex
-from lflc_weka.data.roles import with_categories_of
+from lflc_weka.data.roles import Roles, with_categories_of
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.table import Attribute, Table
 
@@ -20,18 +21,20 @@ def joined_dataset(
 ) -> Dataset:
     """The rows of ``first``, which was made of ``table``, and those of the ``others``, which ``opened`` reads."""
     schema = first.schema
+    left_out = first.left_out
     tables = [table]
     label_matrices = [first.Y]
     for source in others:
         later = assembly.kept(opened(source, replace(choices, like=schema, joined=True)))
         schema = _widened(schema, later)
         labels = assembly.scored_labels(later, schema, choices.labels)
-        schema = replace(schema, labels=labels.names)
-        tables.append(later)
+        roles, tables = settle_empty_columns(Roles(schema.features, left_out), [*tables, later], labels)
+        left_out = roles.left_out
+        schema = replace(schema, features=roles.features, labels=labels.names, identifiers=tuple(left_out))
         label_matrices.append(labels.Y)
     parts = [assembly.assemble(_padded(part, schema), schema, Y) for part, Y in zip(tables, label_matrices)]
     given_train = len(first.lines) if len(parts) == 2 else None
-    return replace(join(parts), left_out=first.left_out, given_train=given_train)
+    return replace(join(parts), left_out=left_out, given_train=given_train)
 
 
 def _widened(schema: Schema, table: Table) -> Schema:

@@ -40,8 +40,8 @@ def load_dataset(
     Parameters
     ----------
     path : path, list of paths, or a pandas or Polars frame
-        Several files are joined: the first decides each column's kind, and the categories, tags and LIBSVM indices
-        are those of them all. Two are taken for training and test rows.
+        Several files are joined: the first that fills a column decides its kind, and the categories, tags and LIBSVM
+        indices are those of them all. Two are taken for training and test rows.
     xml : path, optional
         MULAN's label file. By default NAME.xml beside the data, and failing that ``-C`` in the relation.
     labels : int, str or list of str, optional

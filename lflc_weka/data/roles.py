@@ -50,19 +50,31 @@ def assign_roles(table: Table, labels: Sequence[int], names: Sequence[str], Y: M
         if column in skipped:
             continue
         role = chosen.get(column) or _inferred_role(table, column, leak_finder)
-        if role == "text":
-            features.append(Attribute(attribute.name, "text"))
-        elif role == "nominal":
-            features.append(_category(table, column))
-        elif role in ("numeric", "date"):
-            features.append(attribute)
-        else:
+        feature = feature_of(table, column, role)
+        if feature is None:
             left_out[attribute.name] = role
+        else:
+            features.append(feature)
     if not features:
         reasons = "".join(f"; {excerpt(name)} is left out ({why})" for name, why in list(left_out.items())[:3])
         remedy = ". To learn from a column, name it with --text or --nominal" if left_out else ""
         raise table.error(None, f"has no features{reasons}{remedy}")
     return Roles(tuple(features), left_out)
+
+
+def inferred_role(table: Table, column: int, names: Sequence[str], Y: Matrix) -> str:
+    """The role of one column that the user has not named."""
+    return _inferred_role(table, column, _LeakFinder(names, Y))
+
+
+def feature_of(table: Table, column: int, role: str) -> Attribute | None:
+    """None if the role is a reason for leaving the column out."""
+    attribute = table.attributes[column]
+    if role == "text":
+        return Attribute(attribute.name, "text")
+    if role == "nominal":
+        return _category(table, column)
+    return attribute if role in ("numeric", "date") else None
 
 
 def _chosen_roles(table: Table, labels: Sequence[int], choices: Choices) -> dict[int, str]:

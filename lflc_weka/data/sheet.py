@@ -16,12 +16,12 @@ import pyarrow.compute as pc
 
 from lflc_weka.data import limits
 from lflc_weka.data.cell_numbers import NumberReader
-from lflc_weka.data.cells import TEXT, any_true, as_texts, simplified
+from lflc_weka.data.cells import TEXT, any_true, as_floats, as_texts, in_one_piece, simplified
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.column_reader import ColumnReader
 from lflc_weka.data.label_columns import label_columns
 from lflc_weka.data.names import NameIndex, check_names
-from lflc_weka.data.table import Attribute, Block, Table, place_error
+from lflc_weka.data.table import UNSEEN, Attribute, Block, Coded, Table, place_error
 from lflc_weka.errors import LflcError
 from lflc_weka.numerics.matrices import Array
 
@@ -82,7 +82,17 @@ def sheet_table(sheet: Sheet, choices: Choices) -> Table:
     attributes = [column.attribute for column in converter.columns]
     if not choices.streamed:
         _refuse_totals(sheet, attributes, first_block)
-    return Table(sheet.path, "", attributes, blocks, declares_kinds=False, unit=sheet.unit)
+    unseen_cells = {
+        place: _as_written(first.columns[column])
+        for place, column in enumerate(kept)
+        if attributes[place].spelling == UNSEEN
+    }
+    return Table(sheet.path, "", attributes, blocks, declares_kinds=False, unit=sheet.unit, unseen_cells=unseen_cells)
+
+
+def _as_written(cells: pa.ChunkedArray) -> Coded:
+    coded = pc.dictionary_encode(in_one_piece(as_texts(cells)), null_encoding="encode")
+    return Coded(coded.dictionary.to_pylist(), as_floats(coded.indices).astype(int))
 
 
 def _simplified(batch: Batch) -> Batch:
@@ -181,6 +191,10 @@ def _expected_attributes(header: Table, choices: Choices) -> dict[int, Attribute
     expected = dict(enumerate(as_strings))
     for feature in choices.like.features:
         column = index.find(feature.name)
-        if column is not None and feature.kind in ("numeric", "date"):
+        if column is None:
+            continue
+        if choices.joined and feature.spelling == UNSEEN:
+            del expected[column]
+        elif feature.kind in ("numeric", "date"):
             expected[column] = replace(feature, name=as_strings[column].name)
     return expected

@@ -1,7 +1,7 @@
 """A file's columns and rows as they stand, before any is called a label or a feature. Every reader gives these."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -17,6 +17,8 @@ Kind = Literal["numeric", "nominal", "date", "text", "string"]
 
 INTEGER = "integer"
 """The ``spelling`` of a string column that its file holds as whole numbers."""
+UNSEEN = "unseen"
+"""The ``spelling`` of a column in which every cell is missing."""
 
 
 @stored("attribute", name=TEXT, kind=choice(*get_args(Kind)), values=tuple_of(TEXT), spelling=TEXT, sparse=FLAG)
@@ -138,6 +140,8 @@ class Table:
         The number of training rows, in a file that has its own split.
     unit : str
         What the blocks' ``lines`` count, for messages: "line" or "row".
+    unseen_cells : dict of int to Coded
+        What is written in each ``UNSEEN`` column, such as NA. A joined file may show that these are categories.
     """
 
     path: Path
@@ -150,6 +154,7 @@ class Table:
     declares_kinds: bool = True
     given_train: int | None = None
     unit: str = "line"
+    unseen_cells: dict[int, Coded] = field(default_factory=dict)
 
     def coded(self, column: int) -> Coded:
         """A column of all the blocks, which must have been kept."""
