@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import sklearn
 from helpers import ESTIMATORS, problem, run
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -51,6 +52,7 @@ def assert_same(first, second):
         assert_array_equal(ours, theirs)
 
 
+@pytest.mark.skipif(sklearn.__version__.startswith("1.6."), reason="the checks of 1.6 use the classes 1 and 2")
 def test_scikit_learns_checks(learner):
     reasons = INAPPLICABLE | ALSO_INAPPLICABLE.get(type(learner).__name__, {})
     expected = {f"check_{name}": reason for name, reason in reasons.items()}

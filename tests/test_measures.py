@@ -116,7 +116,7 @@ def test_unknown_cells_are_skipped(store):
 
 def test_measures_hold_little_beside_their_input():
     rng = np.random.default_rng(0)
-    Y = sparse.random(4000, 500, density=0.005, format="csr", rng=rng, data_rvs=np.ones)
+    Y = sparse.random(4000, 500, density=0.005, format="csr", random_state=rng, data_rvs=np.ones)
     scores = rng.random(Y.shape)
     tracemalloc.start()
     measure(Y, scores, names=EVERY)
