@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from lflc_weka.bridge.jvm import INSTALL_JAVA, PROPERTIES
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import LflcError, argument_error
 
 PLUGIN_JAR = Path(__file__).with_name("lflc-weka.jar")
 STOCK_SMO = "weka.classifiers.functions.SMO"
@@ -36,4 +36,4 @@ def host_classpath(classpath: str | None) -> list[str]:
         return classpath.split(os.pathsep)
     if home := os.environ.get("MEKA_HOME"):
         return [meka_classpath(home)]
-    raise LflcError("A MEKA or MULAN learner needs --meka-home DIR, --classpath JARS or the MEKA_HOME variable")
+    raise argument_error("A MEKA or MULAN learner needs `meka_home=DIR`, `classpath=JARS` or the MEKA_HOME variable")

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import LflcError, argument_error
 
 JAR = Path(__file__).with_name("lflc-bridge.jar")
 INSTALL_JAVA = (
@@ -129,9 +129,9 @@ def _launch(classpath: list[str]) -> None:
     try:
         jpype.startJVM(*options, classpath=classpath, convertStrings=True, interrupt=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise LflcError(
+        raise argument_error(
             f"Weka needs Java, and none could be started. {INSTALL_JAVA}. "
-            'Or do without Weka: --base native (in Python, base="native") fits the same SVM.'
+            "Or do without Weka: `base=native` fits the same SVM."
         ) from error
     system = jpype.JClass("java.lang.System")
     system.setOut(system.err)  # some classifiers print, and standard output is for results

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.bridge.jvm import java_class
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import argument_error
 from lflc_weka.numerics.matrices import Array, Matrix
 
 MAX_DOUBLES = 2**28 - 1
@@ -48,9 +48,9 @@ def shared(
     size = end + sum(map(len, extra))
     needed = max(size, reply)
     if needed > MAX_DOUBLES:
-        raise LflcError(
+        raise argument_error(
             f"A label has {X.shape[0]:,} rows of {X.shape[1]:,} features, more than the 2 GB that Java takes at once. "
-            'Use base="native", or fewer centres, as in max_centres=200.'
+            "Use `base=native`, or fewer centres, as in max_centres=200."
         )
     memory = _memory_for(needed)
     np.concatenate(head, out=memory.doubles[:start])

@@ -17,8 +17,7 @@ from lflc_weka.cli import (
     train,
     transform,
 )
-from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.arguments import ArgumentError
+from lflc_weka.errors import Audience, LflcError
 from lflc_weka.version import __version__
 
 
@@ -26,10 +25,9 @@ class Commands(click.Group):
     """Prints what the user can mend as one line, without a traceback."""
 
     def invoke(self, context: click.Context) -> Any:
+        Audience.types_commands = True
         try:
             return super().invoke(context)
-        except ArgumentError as error:
-            raise click.ClickException(error.for_command_line()) from error
         except LflcError as error:
             raise click.ClickException(str(error)) from error
         except MemoryError as error:
@@ -39,6 +37,8 @@ class Commands(click.Group):
             raise
         except OSError as error:
             raise click.ClickException(str(error)) from error
+        finally:
+            Audience.types_commands = False
 
 
 @click.group(

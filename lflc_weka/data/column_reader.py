@@ -14,7 +14,7 @@ from lflc_weka.data.cells import TEXT, as_floats, as_texts, in_one_piece, is_dat
 from lflc_weka.data.clock_times import looks_like_time, read_times
 from lflc_weka.data.column_kinds import holds_keys, likely_kind
 from lflc_weka.data.table import INTEGER, UNSEEN, Attribute, Kind
-from lflc_weka.errors import LflcError, excerpt
+from lflc_weka.errors import LflcError, excerpt, spelled
 from lflc_weka.numerics.matrices import Array
 
 
@@ -30,8 +30,9 @@ class ColumnReader:
         Shared by the columns of a file.
     error : callable
         Makes the error for a line and a message.
-    numbers_may_be_keys : bool
-        Whether a name such as ``user_id`` makes strings of a column that the file holds as numbers.
+    is_labelled : bool
+        False for the X of ``fit``. There numbers stay numbers under a name such as ``user_id``, and no argument can
+        name a column's kind.
     """
 
     def __init__(
@@ -40,14 +41,14 @@ class ColumnReader:
         expected: Attribute | None,
         numbers: NumberReader,
         error: Callable[[int, str], LflcError],
-        numbers_may_be_keys: bool,
+        is_labelled: bool,
     ) -> None:
         self.name = name
         self.kind: Kind | None = expected.kind if expected else None
         self.spelling = expected.spelling if expected else ""
         self.numbers = numbers
         self.error = error
-        self.numbers_may_be_keys = numbers_may_be_keys
+        self.is_labelled = is_labelled
         self.is_first_batch = True
 
     @property
@@ -72,7 +73,7 @@ class ColumnReader:
         return values
 
     def _holds_keys(self, cells: pa.ChunkedArray) -> bool:
-        return (cells.type == TEXT or self.numbers_may_be_keys) and holds_keys(self.name, cells)
+        return (cells.type == TEXT or self.is_labelled) and holds_keys(self.name, cells)
 
     def _numbers_if_any(self, cells: pa.ChunkedArray, lines: Array) -> Array:
         """A column that was empty in training showed no kind, so no cell of it is a mistake."""
@@ -157,8 +158,14 @@ class ColumnReader:
     def _unclear(self, cell: str, line: int, reason: Exception) -> LflcError:
         message = f"{excerpt(cell)} in {excerpt(self.name)} {reason}"
         if self.kind is None:
-            message += ". If the column holds categories, texts or identifiers, name it with --nominal, --text or --id"
+            message += f". {self._other_kinds()}"
         return self.error(line, message)
+
+    def _other_kinds(self) -> str:
+        if not self.is_labelled:
+            return "If the column holds categories, give it a categorical dtype"
+        ways = spelled("`nominal=NAME`, `text=NAME` or `identifiers=NAME`")
+        return f"If the column holds categories, texts or identifiers, name it with {ways}"
 
 
 def _with_nulls(cells: pa.ChunkedArray) -> pa.Array:

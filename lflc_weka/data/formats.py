@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.table import Table
 from lflc_weka.data.text import Source, plain_name
-from lflc_weka.errors import file_error
+from lflc_weka.errors import file_error, spelled
 
 
 class Format(NamedTuple):
@@ -69,7 +69,7 @@ _UNREAD = (
     _Unread("an SQLite database", _AS_CSV, (b"SQLite format",)),
     _Unread("an SPSS, Stata or SAS file", _AS_CSV, (), (".sav", ".dta", ".sas7bdat")),
     _Unread("an XRFF file", "save it as ARFF", (), (".xrff",)),
-    _Unread("XML", "give the data file, and its label file with --xml", (b"<?xml",), (".xml",)),
+    _Unread("XML", "give the data file, and its label file with `xml=FILE`", (b"<?xml",), (".xml",)),
     _Unread("a model", "give a data file", (), (".lflc",)),
     _Unread("a PDF document", "give a data file", (b"%PDF-",)),
     _Unread("an archive", "unpack it", (b"Rar!", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"), (".zip", ".tar", ".tgz")),
@@ -99,7 +99,8 @@ def format_of(source: Source) -> str:
     suffix = plain_name(source.path).suffix.lower()
     for unread in _UNREAD:
         if suffix in unread.suffixes or source.head.startswith(unread.magics):
-            raise file_error(source.path, None, f"is {unread.name}, which is not read as data; {unread.remedy}")
+            remedy = spelled(unread.remedy)
+            raise file_error(source.path, None, f"is {unread.name}, which is not read as data; {remedy}")
     by_suffix = [name for name, known in FORMATS.items() if suffix in known.suffixes]
     by_magic = [name for name, known in FORMATS.items() if known.magic and source.head.startswith(known.magic)]
     if len(by_magic) == 1:

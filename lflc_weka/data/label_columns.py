@@ -10,14 +10,13 @@ from lflc_weka.data.choices import LabelChoice, parse_labels, with_commas_restor
 from lflc_weka.data.names import NameIndex
 from lflc_weka.data.table import Table
 from lflc_weka.data.text import plain_name
-from lflc_weka.errors import LflcError, file_error
+from lflc_weka.errors import LflcError, file_error, spelled
 
 MAX_XML_BYTES = 64 * 2**20
 MAX_XML_DEPTH = 200
 
 # Weka's filters append their names to the relation, with no space before them.
 _MEKA_COUNT = re.compile(r"(?:^|[\s:])-[Cc]\s+(-?\d{1,9})(?![\d.])")
-_WAYS = "give --xml FILE, --labels N (the first N, or -N for the last N) or --labels NAME,NAME"
 
 
 def label_columns(table: Table, xml: Path | None, labels: LabelChoice, required: bool = True) -> list[int]:
@@ -36,8 +35,12 @@ def label_columns(table: Table, xml: Path | None, labels: LabelChoice, required:
         columns = _from_relation_or_folder(table)
     if required and not columns:
         beside = f"{plain_name(table.path).stem}.xml"
-        raise table.error(None, f"nothing says which columns are the labels. Put {beside} beside it, or {_WAYS}")
+        raise table.error(None, f"nothing says which columns are the labels. Put {beside} beside it, or {_ways()}")
     return columns
+
+
+def _ways() -> str:
+    return spelled("give `xml=FILE`, `labels=N` (the first N, or -N for the last N) or `labels=NAME,NAME`")
 
 
 def xml_beside(path: Path) -> Path | None:
@@ -74,12 +77,12 @@ def _from_relation_or_folder(table: Table) -> list[int]:
         return sorted(rivals[max(namesakes, key=lambda file: len(file.stem))])
     if len(set(rivals.values())) + bool(option) > 1:
         sources = [file.name for file in rivals] + (["the relation's -C"] if option else [])
-        raise table.error(None, f"{' and '.join(sources)} name different labels. To choose, {_WAYS}")
+        raise table.error(None, f"{' and '.join(sources)} name different labels. To choose, {_ways()}")
     if rivals:
         return sorted(next(iter(rivals.values())))
     if option and _moves_first_columns(table.relation[option.end() :], int(option[1])):
         stale = f"a filter has moved the first columns since the relation said -C {option[1]}"
-        raise table.error(None, f"{stale}. To say which are the labels, {_WAYS}")
+        raise table.error(None, f"{stale}. To say which are the labels, {_ways()}")
     return by_relation
 
 

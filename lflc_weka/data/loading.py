@@ -18,7 +18,7 @@ from lflc_weka.data.label_columns import label_columns, read_label_names
 from lflc_weka.data.names import folded, listed
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.table import Table
-from lflc_weka.errors import LflcError, excerpt
+from lflc_weka.errors import LflcError, excerpt, spelled
 
 FilePath = str | PathLike[str]
 
@@ -157,4 +157,5 @@ def _warn_of_labels_left_out(table: Table, schema: Schema, xml: Path | None) -> 
         left_out = [feature.name for feature in schema.features if feature.name in declared]
         if left_out:
             message = f"{table.path} declares more labels, which now count as features: {excerpt(', '.join(left_out))}"
-            warnings.warn(f"{message}. Name each with --id to leave it out", stacklevel=3)
+            remedy = spelled("Name each with `identifiers=NAME` to leave it out")
+            warnings.warn(f"{message}. {remedy}", stacklevel=3)

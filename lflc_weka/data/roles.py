@@ -12,7 +12,7 @@ from lflc_weka.data import words
 from lflc_weka.data.choices import Choices
 from lflc_weka.data.names import NameIndex, folded
 from lflc_weka.data.table import Attribute, Coded, Table
-from lflc_weka.errors import excerpt
+from lflc_weka.errors import excerpt, spelled
 from lflc_weka.numerics.matrices import Matrix
 
 MOST_DENSE_CATEGORIES = 100
@@ -57,7 +57,7 @@ def assign_roles(table: Table, labels: Sequence[int], names: Sequence[str], Y: M
             features.append(feature)
     if not features:
         reasons = "".join(f"; {excerpt(name)} is left out ({why})" for name, why in list(left_out.items())[:3])
-        remedy = ". To learn from a column, name it with --text or --nominal" if left_out else ""
+        remedy = spelled(". To learn from a column, name it with `text=NAME` or `nominal=NAME`") if left_out else ""
         raise table.error(None, f"has no features{reasons}{remedy}")
     return Roles(tuple(features), left_out)
 

@@ -17,6 +17,7 @@ from lflc_weka.data.matching import Matcher
 from lflc_weka.data.roles import assign_roles
 from lflc_weka.data.schema import Schema, numbered_labels
 from lflc_weka.data.table import Attribute, Table
+from lflc_weka.errors import spelled
 from lflc_weka.numerics.matrices import Array
 
 
@@ -77,7 +78,7 @@ def _own_labels(table: Table, choices: Choices, label_count: int) -> list[int]:
     names = list(table.names(columns))
     typed = parse_labels(choices.labels)
     if isinstance(typed, list) and typed != names and set(typed) == set(names):
-        message = f"has the labels in the order {', '.join(names)}, and --labels has another"
+        message = f"has the labels in the order {', '.join(names)}, and {spelled('`labels`')} has another"
         raise table.error(None, f"{message}. A model fitted without names needs the columns as in training")
     if choices.like is not None and (choices.xml or typed is not None) and len(columns) != label_count:
         raise table.error(None, f"has {len(columns)} labels, but the model has {label_count}")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from lflc_weka.data import limits
-from lflc_weka.errors import LflcError, excerpt, file_error
+from lflc_weka.errors import LflcError, excerpt, file_error, spelled
 
 STANDARD_INPUT = Path("-")
 HEAD_BYTES = 2**16
@@ -116,7 +116,7 @@ class Source:
 
     def _encoding_error(self, number: int | None) -> LflcError:
         name = self.encoding.removesuffix("-sig").upper()
-        remedy = "save the file as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16"
+        remedy = spelled("save the file as UTF-8, or name its encoding, as in `encoding=cp1252` or `encoding=utf-16`")
         return file_error(self.path, number, f"the text is not {name}; {remedy}")
 
 

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.names import folded
-from lflc_weka.errors import LflcError, excerpt, file_error
-from lflc_weka.evaluation.arguments import ArgumentError, check_share
+from lflc_weka.errors import LflcError, argument_error, excerpt, file_error
+from lflc_weka.evaluation.arguments import check_share
 from lflc_weka.evaluation.splits import Split, Splitter
 from lflc_weka.numerics.matrices import Array, to_dense
 from lflc_weka.numerics.seeds import generator
@@ -42,18 +42,18 @@ class EvaluationProtocol:
 
     def __post_init__(self) -> None:
         if self.split not in SPLITS:
-            raise ArgumentError(f"`split` must be one of {', '.join(SPLITS)}, not {self.split!r}")
+            raise argument_error(f"`split` must be one of {', '.join(SPLITS)}, not {self.split!r}")
         if self.split == "given":
             for name in ("folds", "repeats", "train_fraction", "group_by", "order_by"):
                 if getattr(self, name):
-                    raise ArgumentError(
+                    raise argument_error(
                         f"`test` and `split=given` fix the split, so `{name}` does not apply. "
                         "To draw new splits from the rows of two files, give the second as `join`"
                     )
         if self.group_by and self.order_by:
-            raise ArgumentError("Give `group_by` or `order_by`, not both")
+            raise argument_error("Give `group_by` or `order_by`, not both")
         if (self.group_by or self.order_by) and self.split != "random":
-            raise ArgumentError(
+            raise argument_error(
                 f"`group_by` and `order_by` draw their own splits, so `split={self.split}` does not apply"
             )
         check_share("hide_labels", self.hide_labels or None)
@@ -95,7 +95,7 @@ class EvaluationProtocol:
         if self.split != "given":
             return list(self.splitter().splits(data.Y, data.column_values(self.group_by) if self.group_by else None))
         if not data.given_train:
-            raise ArgumentError("`split=given` needs data with a training and a test part of its own; or give `test`")
+            raise argument_error("`split=given` needs data with a training and a test part of its own; or give `test`")
         rows = np.arange(data.Y.shape[0])
         return [Split(1, 1, rows[: data.given_train], rows[data.given_train :])]
 
@@ -143,11 +143,11 @@ def protocols_of(settings: Mapping[str, Any], has_test_file: bool) -> list[Evalu
     names = [field.name for field in fields(EvaluationProtocol)]
     given = {name: settings[name] for name in names if settings.get(name) is not None}
     if has_test_file and given.setdefault("split", "given") != "given":
-        raise ArgumentError("`test` fixes the split, so `split` does not apply. To draw new splits, give it as `join`")
+        raise argument_error("`test` fixes the split, so `split` does not apply. To draw new splits, give it as `join`")
     varied = {name: np.array(given[name], dtype=object, ndmin=1).tolist() for name in VARIED if name in given}
     for name, values in varied.items():
         if not values:
-            raise ArgumentError(f"`{name}` has an empty list of values")
+            raise argument_error(f"`{name}` has an empty list of values")
     return [EvaluationProtocol(**(given | dict(zip(varied, values)))) for values in product(*varied.values())]
 
 

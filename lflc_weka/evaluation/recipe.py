@@ -9,8 +9,8 @@ from typing import Any
 
 from lflc_weka import user_code
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.arguments import ArgumentError, check_whole
+from lflc_weka.errors import LflcError, argument_error
+from lflc_weka.evaluation.arguments import check_whole
 from lflc_weka.evaluation.assignments import Grid, combinations, options_text, value_text
 from lflc_weka.evaluation.protocol import EvaluationProtocol
 from lflc_weka.evaluation.registry import Measure, choose_measures, measure_identity
@@ -56,11 +56,11 @@ class Recipe:
     def _check_tuning(self) -> None:
         check_whole("tune_folds", self.tune_folds, 2)
         if len(self._measure) != 1:
-            raise ArgumentError("`tune_measure` must name one measure")
+            raise argument_error("`tune_measure` must name one measure")
         (measure,) = self._measure.values()
         tunes_our_rule = "threshold" in self.tune and any(c.learner.threshold is not None for c in self._candidates)
         if tunes_our_rule and measure.needs != "labels":
-            raise ArgumentError(
+            raise argument_error(
                 "A threshold does not change the ranking, so tune it by a measure of label sets, "
                 "such as `tune_measure=micro_f1`"
             )

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.arguments import ArgumentError, check_share, check_whole
+from lflc_weka.errors import LflcError, argument_error
+from lflc_weka.evaluation.arguments import check_share, check_whole
 from lflc_weka.evaluation.weka_order import JavaRandom
 from lflc_weka.evaluation.weka_splits import java_folds, weka_classes, weka_holdout
 from lflc_weka.numerics.matrices import Array, Matrix, to_dense
@@ -68,11 +68,11 @@ class Splitter:
         if self.method not in METHODS:
             raise LflcError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
         if self.folds and self.train_fraction:
-            raise ArgumentError("Give `folds` or `train_fraction`, not both")
+            raise argument_error("Give `folds` or `train_fraction`, not both")
         if self.method == "mulan" and not self.folds:
-            raise ArgumentError("MULAN's splits are those of its cross-validation, and need `folds`")
+            raise argument_error("MULAN's splits are those of its cross-validation, and need `folds`")
         if self.method == "ordered" and self.runs > 1:
-            raise ArgumentError("Ordered splits are the same each time, so `repeats` does not apply")
+            raise argument_error("Ordered splits are the same each time, so `repeats` does not apply")
         if self.get_n_splits() > MAX_SPLITS:
             raise LflcError(f"That makes {self.get_n_splits():,} splits, past the limit of {MAX_SPLITS:,}")
 

@@ -9,8 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.arguments import ArgumentError
+from lflc_weka.errors import Audience, LflcError, argument_error
 from lflc_weka.experiments.tasks import Finished, Task
 from lflc_weka.user_code import is_users_file
 
@@ -24,7 +23,7 @@ def run_on_cluster(
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise ArgumentError('`scheduler` needs Dask: pip install "dask[distributed]"') from None
+        raise argument_error('`scheduler` needs Dask: pip install "dask[distributed]"') from None
     packed_tasks = _packed(tasks)
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -40,7 +39,9 @@ def run_on_cluster(
         futures = {}
         for order, (task, packed) in enumerate(zip(tasks, packed_tasks)):
             data = shipped[task.listing.result.dataset]
-            futures[client.submit(_run_packed, packed, data, pure=False, priority=-order)] = task
+            futures[client.submit(_run_packed, packed, data, Audience.types_commands, pure=False, priority=-order)] = (
+                task
+            )
         for future in as_completed(futures, loop=client.loop):
             try:
                 outcome = future.result()
@@ -50,7 +51,8 @@ def run_on_cluster(
             yield futures.pop(future), outcome
 
 
-def _run_packed(packed: bytes, data: Dataset) -> Finished | str:
+def _run_packed(packed: bytes, data: Dataset, types_commands: bool) -> Finished | str:
+    Audience.types_commands = types_commands  # A failure's reason is for whoever sent the task.
     return pickle.loads(packed).run(data)
 
 

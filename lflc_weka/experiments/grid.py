@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.errors import LflcError, excerpt, suggestion
-from lflc_weka.evaluation.arguments import ArgumentError
+from lflc_weka.errors import LflcError, argument_error, excerpt, suggestion
 from lflc_weka.evaluation.assignments import combinations, parse_grid, single_values
 from lflc_weka.evaluation.protocol import EvaluationProtocol
 from lflc_weka.evaluation.recipe import Recipe
@@ -101,7 +100,7 @@ def recipes_of(grids: Sequence[LearnerGrid], shared: SharedChoices) -> list[Reci
         reason = "each sets its own or lacks it" if name in known else f"none has it{suggestion(name, known)}"
         raise LflcError(f"The parameter {name!r} reaches no learner: {reason}")
     if (shared.tune_measure or shared.tune_folds) and not any(recipe.tune for recipe in recipes):
-        raise ArgumentError("`tune_measure` and `tune_folds` apply to tuning, but nothing is tuned; give `tune`")
+        raise argument_error("`tune_measure` and `tune_folds` apply to tuning, but nothing is tuned; give `tune`")
     return recipes
 
 

@@ -8,8 +8,7 @@ from typing import Any, Self
 
 from lflc_weka.bridge.hosts import host_classpath, meka_classpath
 from lflc_weka.data.writers import distinct_names
-from lflc_weka.errors import LflcError, suggestion
-from lflc_weka.evaluation.arguments import ArgumentError
+from lflc_weka.errors import LflcError, argument_error, suggestion
 from lflc_weka.evaluation.protocol import protocols_of
 from lflc_weka.evaluation.recipe import Recipe
 from lflc_weka.evaluation.trial import Progress
@@ -54,7 +53,7 @@ class Plan:
         if not plan.sources:
             raise LflcError("The experiment names no data")
         if len(plan.sources) > 1 and given.keys() & SECOND_FILES:
-            raise ArgumentError("`test` and `join` fit one data set. For several, give each its own in a TOML file")
+            raise argument_error("`test` and `join` fit one data set. For several, give each its own in a TOML file")
         return plan
 
     def _with_config(self, config_source: DataSource) -> Self:
@@ -109,7 +108,7 @@ class Plan:
             if is_java and "classpath" not in {*grid.parameters, *self.parameters}:
                 return os.pathsep.join(host_classpath(named))
         if named:
-            raise ArgumentError("`meka_home` and `classpath` are for learners of MEKA and MULAN, and none needs them")
+            raise argument_error("`meka_home` and `classpath` are for learners of MEKA and MULAN, and none needs them")
         return None
 
 

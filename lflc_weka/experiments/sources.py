@@ -17,8 +17,7 @@ from lflc_weka.data.loading import load_dataset
 from lflc_weka.data.names import listed
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.table import Attribute
-from lflc_weka.errors import LflcError
-from lflc_weka.evaluation.arguments import ArgumentError
+from lflc_weka.errors import LflcError, argument_error
 
 READING = ("xml", "labels", "identifiers", "text", "nominal", "encoding")
 """The arguments of ``load_dataset``."""
@@ -55,7 +54,7 @@ class DataSource:
         reading = {name: value for name, value in self.options.items() if name in READING}
         unusable = self.options.keys() - reading.keys() if frames.is_frame(self.origin) else self.options.keys()
         if not self.paths and unusable:
-            raise ArgumentError(f"`{min(unusable)}` is for reading a file, and does not apply to data in memory")
+            raise argument_error(f"`{min(unusable)}` is for reading a file, and does not apply to data in memory")
         if isinstance(self.origin, Dataset):
             return self.origin
         if is_pair(self.origin):
@@ -87,7 +86,7 @@ def _pair_as_dataset(X: Any, Y: Any) -> Dataset:
 def data_paths(path: str | PathLike[str], test: Any, join: Any) -> list[Path]:
     """A data file, and the one that is joined to it, if any."""
     if test and join:
-        raise ArgumentError("Give `test` or `join`, not both")
+        raise argument_error("Give `test` or `join`, not both")
     return [Path(part) for part in (path, join) if part]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka import user_code
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import LflcError, argument_error
 from lflc_weka.numerics.parameterised import Parameterised
 from lflc_weka.state import KINDS, InvalidState, Kind, expect
 
@@ -83,9 +83,9 @@ class TreeReader:
 
     def _foreign(self, number: int) -> Any:
         if not self.trust:
-            raise LflcError(
+            raise argument_error(
                 "holds a Weka, scikit-learn or custom object, and loading such an object can run code. "
-                "If you trust the file's source, give --trust (in Python, trust=True)"
+                "If you trust the file's source, give `trust=True`"
             )
         content = self.archive.read(f"foreign/{number}.pickle")
         user_code.search_also(Path.cwd())

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lflc_weka.bridge import hosts, jvm
-from lflc_weka.errors import LflcError
+from lflc_weka.errors import LflcError, argument_error
 from lflc_weka.version import __version__
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "pyarrow", "python-weka-wrapper3")
@@ -155,4 +155,4 @@ def _dask() -> str:
     try:
         return version("distributed")
     except PackageNotFoundError:
-        raise LflcError('Not installed; --scheduler needs pip install "dask[distributed]"') from None
+        raise argument_error('Not installed; `scheduler` needs pip install "dask[distributed]"') from None
