@@ -473,6 +473,34 @@ def test_identifiers_sort_as_people_sort_them(table, cells):
     assert data.column_values("key").tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize("role", ["identifiers", "nominal"])
+@pytest.mark.parametrize(
+    "cells",
+    [["T9", "T10", "T100"], ["2023-Q4", "2024-Q1", "2024-Q2"], ["31/12/2024", "02/01/2025", "01/02/2025"]],
+)
+def test_serials_and_dates_give_an_order(table, cells, role):
+    data = load_dataset(table(x=[1, 2, 3], key=cells), labels="a", **{role: "key"})
+    assert data.column_order("key").tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["Jan-23", "Feb-23", "Mar-23"], "line 2: 'Jan-23' in 'key' is no number, full date or serial"),
+        (["east", "north", "west"], "line 2: 'east' in 'key' is no number"),
+        (["Q4 2023", "Q1 2024", "Q2 2024"], "line 2: 'Q4 2023' in 'key' is no number"),
+        (["13/01/2023", "TBD", "2 Feb 2023"], "line 3: 'TBD' in 'key' is unlike the others, such as '13/01/2023'"),
+        (["9", "10", "NA"], "line 4: 'NA' in 'key' is unlike the others"),
+        (["01/02/2023", "02/01/2023", "03/01/2023"], "line 2: '01/02/2023' in 'key' could have its day or its month"),
+    ],
+)
+def test_texts_that_give_no_order_are_refused_but_may_still_group(table, cells, cause):
+    path = table(x=[1, 2, 3], key=cells)
+    for role in ("--id", "--nominal"):
+        assert cause in refusal("evaluate", path, "--labels", "a", role, "key", "--order-by", "key", "-a", "llsf")
+    assert len(set(load_dataset(path, labels="a", identifiers="key").column_values("key"))) == 3
+
+
 def test_whole_instance_weights_are_row_counts(toy):
     assert load_dataset(toy).row_counts() is None
     toy.write_text(toy.read_text().rstrip() + ",{3}\n")

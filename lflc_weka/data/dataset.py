@@ -2,19 +2,17 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from lflc_weka.data.dates import DateReader
+from lflc_weka.data.dates import UnclearDate
 from lflc_weka.data.label_values import compact
 from lflc_weka.data.names import folded
+from lflc_weka.data.ordering import check_order, ranks
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.text import plain_name
 from lflc_weka.errors import excerpt, file_error, suggestion
@@ -129,19 +127,44 @@ class Dataset:
 
     def column_values(self, name: str) -> Array:
         """One sortable value a row, of any column but a label. A missing number, date or category is NaN."""
-        names = [*self.identifiers, *(feature.name for feature in self.schema.features)]
-        matches = [name] if name in names else [other for other in names if folded(other) == folded(name)]
-        if len(matches) != 1:
-            raise file_error(self.path, None, f"has no feature or identifier {excerpt(name)}{suggestion(name, names)}")
+        name = self._column_called(name)
         written = self.identifiers | self.texts
-        if matches[0] in written:
-            return _sortable(written[matches[0]])
-        span = self.schema.spans[names.index(matches[0]) - len(self.identifiers)]
+        if name in written:
+            return ranks(written[name])
+        span = self.schema.spans[[feature.name for feature in self.schema.features].index(name)]
         columns = self.X[:, span.start : span.stop]
         if len(span) == 1:
             return to_dense(columns).ravel()
         places_from_one = columns @ np.arange(1.0, len(span) + 1)
         return np.where(places_from_one > 0, places_from_one - 1, np.nan)
+
+    def column_order(self, name: str) -> Array:
+        """``column_values`` for telling earlier rows from later ones. A column that cannot is refused."""
+        name = self._column_called(name)
+        texts = self._column_texts(name)
+        if texts is None:
+            return self.column_values(name)
+        try:
+            check_order(texts)
+        except UnclearDate as error:
+            line = self.lines[texts.index(error.text)]
+            raise file_error(self.path, line, f"{excerpt(error.text)} in {excerpt(name)} {error}") from None
+        return ranks(texts)
+
+    def _column_called(self, name: str) -> str:
+        names = [*self.identifiers, *(feature.name for feature in self.schema.features)]
+        matches = [name] if name in names else [other for other in names if folded(other) == folded(name)]
+        if len(matches) != 1:
+            raise file_error(self.path, None, f"has no feature or identifier {excerpt(name)}{suggestion(name, names)}")
+        return matches[0]
+
+    def _column_texts(self, name: str) -> list[str] | None:
+        """None for a feature of numbers or dates."""
+        for feature in self.schema.features:
+            if feature.name == name and feature.kind == "nominal":
+                places = self.column_values(name)
+                return ["" if np.isnan(place) else feature.values[int(place)] for place in places]
+        return (self.identifiers | self.texts).get(name)
 
 
 def join(parts: Sequence[Dataset]) -> Dataset:
@@ -177,20 +200,3 @@ def _take_texts(columns: TextColumns, rows: Array) -> TextColumns:
 
 def _stored_arrays(matrix: Matrix) -> tuple[Array, ...]:
     return (matrix.data, matrix.indices, matrix.indptr) if sparse.issparse(matrix) else (matrix,)
-
-
-def _sortable(texts: list[str]) -> Array:
-    """The rank of each text: as a number or a date if all are, and else with T9 before T10. An empty text is NaN."""
-    distinct = sorted(set(texts) - {""})
-    keys: list = [_natural_key(text) for text in distinct]
-    with suppress(ValueError):
-        keys = DateReader().read(distinct).tolist()
-    if all(re.fullmatch(r"[-+]?\d*\.?\d+", text) for text in distinct):
-        keys = [(Decimal(text), text) for text in distinct]
-    rank_of_key = {key: rank for rank, key in enumerate(sorted(set(keys)))}
-    rank_of_text = {text: rank_of_key[key] for text, key in zip(distinct, keys)}
-    return np.array([rank_of_text.get(text, np.nan) for text in texts], dtype=float)
-
-
-def _natural_key(text: str) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.names import folded
 from lflc_weka.errors import LflcError, argument_error, excerpt, file_error
 from lflc_weka.evaluation.arguments import check_share
 from lflc_weka.evaluation.splits import Split, Splitter
@@ -104,7 +103,7 @@ class EvaluationProtocol:
         twins = twin_groups(training.X, training.texts)
         if self.order_by:
             splitter = Splitter(folds, method="ordered")
-            groups = training.column_values(self.order_by)
+            groups = training.column_order(self.order_by)
         else:
             splitter = Splitter(folds, seed=self.seed)
             groups = _united(twins, training.column_values(self.group_by)) if self.group_by else twins
@@ -153,16 +152,10 @@ def protocols_of(settings: Mapping[str, Any], has_test_file: bool) -> list[Evalu
 
 def _times(data: Dataset, column: str) -> Array:
     """A column that the rows can be ordered by."""
-    times = data.column_values(column)
+    times = data.column_order(column)
     if np.isnan(times).any():
         line = data.lines[np.isnan(times).argmax()]
         raise file_error(data.path, line, f"the row has no {excerpt(column)}, so it has no place in the order")
-    for feature in data.schema.features:
-        if folded(feature.name) == folded(column) and list(feature.values) != sorted(feature.values):
-            raise LflcError(
-                f"{excerpt(column)} holds categories, whose order is unclear. Order by numbers or dates, "
-                "or name the column as an identifier to order by its text"
-            )
     return times
 
 
