@@ -50,6 +50,8 @@ def kinds(data):
         (["12%", "0.5 %", ""], [0.12, 0.005, NAN]),
         (["1.234", "2.500", "?"], [1.234, 2.5, NAN]),
         (["USD 1,200.50", "7 USD", "#DIV/0!"], [1200.5, 7, NAN]),
+        ([" $1,200.00 ", " $(537.15)", " $-   ", " $-   ", " $   5.00 "], [1200, -537.15, 0, 0, 5]),
+        ([" 1.200,00 € ", " -   € ", "(2,50) €"], [1200, 0, -2.5]),
         (["100元", "2.5元"], [100, 2.5]),
         (["0:01", "1:00 PM", "12:00 am", ""], [60_000, 13 * 3_600_000, 0, NAN]),
         (["0:00:01.5", "1 days 00:00:00"], [1500, 86_400_000]),
@@ -97,6 +99,30 @@ def test_a_month_is_its_first_day(table, cell):
 def test_choices_and_codes_made_of_digits_are_categories(table, choices):
     data = load_dataset(table(x=choices * 5), labels="a")
     assert data.feature_names == [f"x={choice}" for choice in choices]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([f"{row}.5 kg" for row in range(30)] * 2, "line 2: '0.5 kg' in 'x' is not a number; a unit belongs in"),
+        ([*range(30), *["-"] * 40], "line 32: '-' in 'x' is not a number; a missing value is an empty cell"),
+    ],
+)
+def test_amounts_do_not_become_many_categories(table, cells, cause):
+    with pytest.raises(LflcError, match=cause):
+        load_dataset(table(x=cells), labels="a")
+    assert kinds(load_dataset(table(x=cells), labels="a", nominal="x")) == {"x": "nominal"}
+    with pytest.raises(LflcError, match="give it a categorical dtype"):
+        from_frames(pd.DataFrame({"x": map(str, cells)}))
+
+
+def test_info_names_the_widest_categories(table):
+    seats = [f"{row}{letter}" for row in range(1, 31) for letter in "ABC"] * 2
+    terms = {f"term{column}": ["36 months", "60 months"] * 90 for column in range(6)}
+    path = table(**terms, seat=seats, x=range(180))
+    assert lflc_json("info", path, "--labels", "a")["category_columns"] == dict.fromkeys(terms, 2) | {"seat": 90}
+    shown = lflc("info", path, "--labels", "a", "--format", "csv").stdout
+    assert "seat (90), term0 (2), term1 (2), term2 (2), term3 (2) and 2 more" in shown
 
 
 def test_serial_numbers_are_carried_as_written(table):

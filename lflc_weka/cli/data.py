@@ -12,6 +12,8 @@ from lflc_weka.cli import options
 from lflc_weka.cli.reading import DATA_OR_PIPE, load_data, reading
 from lflc_weka.errors import LflcError
 
+MOST_CATEGORY_COLUMNS = 5
+
 
 @click.command()
 @click.argument("path", metavar="DATA", type=DATA_OR_PIPE)
@@ -21,7 +23,7 @@ def info(path: Path, form: str, **given: Any) -> None:
     """Describe a data set and its labels.
 
     A duplicate row has the same features as an earlier one. A label's imbalance is the most frequent label's count
-    divided by its own.
+    divided by its own. A category column is shown with its number of categories.
     """
     from lflc_weka.data.statistics import describe
     from lflc_weka.data.writers import write_csv_rows
@@ -31,7 +33,7 @@ def info(path: Path, form: str, **given: Any) -> None:
         click.echo(json.dumps(facts, indent=2))
     elif form == "csv":
         summary = _summary(facts)
-        values = [_text(value) if isinstance(value, list) else value for value in summary.values()]
+        values = [_text(value) if isinstance(value, list | dict) else value for value in summary.values()]
         write_csv_rows(sys.stdout, [list(summary), values])
     else:
         _print_tables(facts)
@@ -65,9 +67,18 @@ def _text(value: Any) -> str:
 
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, dict):
+        return _categories_text(value)
     if isinstance(value, list):
         return ", ".join(value) or "none"
     return str(value) if isinstance(value, int | str) else number(value)
+
+
+def _categories_text(counts: dict[str, int]) -> str:
+    """The columns with the most categories come first, since those are the likeliest to be misread."""
+    widest = sorted(counts, key=lambda name: -counts[name])[:MOST_CATEGORY_COLUMNS]
+    shown = ", ".join(f"{name} ({counts[name]})" for name in widest) or "none"
+    return shown if len(widest) == len(counts) else f"{shown} and {len(counts) - len(widest):,} more"
 
 
 @click.command()

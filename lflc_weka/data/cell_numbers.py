@@ -1,5 +1,6 @@
 """Numbers as spreadsheets write them: ``1,234.50``, ``1.234,50``, ``$5``, ``12%`` or ``(3)``."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -17,6 +18,15 @@ _CURRENCY = r"(?:(?:US|HK|NT|[ACR])?\$|[€£¥￥元₹₩₽]|USD|EUR|GBP|CHF|
 _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _DECIMAL_POINT = r"^[-+]?(0|\d{4,})?\.|\.(\d{0,2}|\d{4,})$|[eE]"
 _OTHER_MARK = {".": ",", ",": "."}
+_GAP = f"[{_SPACES}]*"
+_UNDRESSING = (
+    # Excel's accounting format has a dash for zero, and its currency sign outside the brackets of a loss.
+    (rf"^({_CURRENCY}{_GAP}-|-{_GAP}{_CURRENCY})$", "0"),
+    (rf"^(?:{_CURRENCY}{_GAP})?\((.*)\)(?:{_GAP}{_CURRENCY})?$", r"-\1"),
+    (rf"^([-+]?){_CURRENCY}{_GAP}", r"\1"),
+    (rf"{_GAP}({_CURRENCY}|%)$", ""),
+)
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?((?:[^\W\d_]|[°/]){1,12})")
 
 
 class UnclearNumber(ValueError):
@@ -68,7 +78,7 @@ class NumberReader:
         """
         bare = _undressed(cells)
         fits = {decimal: pc.match_substring_regex(bare, _pattern(decimal)) for decimal in ".,"}
-        _refuse_any(pc.invert(pc.or_(fits["."], fits[","])), "is not a number; a missing value is an empty cell")
+        _refuse_other_cells(cells, pc.invert(pc.or_(fits["."], fits[","])))
         _refuse_mixed_currencies(cells)
         possible = [decimal for decimal in ".," if pc.all(fits[decimal], min_count=0).as_py()]
         if not possible:
@@ -105,6 +115,12 @@ def are_numbers(cells: pa.Array) -> pa.Array:
     return pc.match_substring_regex(_undressed(cells), f"{_pattern('.')}|{_pattern(',')}")
 
 
+def unit_after_number(text: str) -> str | None:
+    """The "kg" of "12.3 kg"."""
+    match = _WITH_UNIT.fullmatch(text)
+    return match[1] if match else None
+
+
 @cache
 def _pattern(decimal: str) -> str:
     group = f"[{_OTHER_MARK[decimal]}{_SPACES}]"
@@ -125,9 +141,18 @@ def _undressed(cells: pa.Array) -> pa.Array:
     """Without currency and percent signs, and with a plain minus sign."""
     if not any_true(pc.match_substring_regex(cells, f"{_CURRENCY}|[%(\u2212]")):
         return cells
-    signed = pc.replace_substring_regex(pc.replace_substring(cells, "\u2212", "-"), r"^\((.*)\)$", r"-\1")
-    unprefixed = pc.replace_substring_regex(signed, f"^([-+]?){_CURRENCY}[{_SPACES}]?", r"\1")
-    return _without(unprefixed, f"[{_SPACES}]?({_CURRENCY}|%)$")
+    bare = pc.replace_substring(cells, "\u2212", "-")
+    for pattern, replacement in _UNDRESSING:
+        bare = pc.replace_substring_regex(bare, pattern, replacement)
+    return bare
+
+
+def _refuse_other_cells(cells: pa.Array, is_other: pa.Array) -> None:
+    if any_true(is_other):
+        row = pc.index(is_other, True).as_py()
+        has_unit = unit_after_number(cells[row].as_py())
+        advice = "a unit belongs in the column's name" if has_unit else "a missing value is an empty cell"
+        raise UnclearNumber(row, f"is not a number; {advice}")
 
 
 def _refuse_mixed_currencies(cells: pa.Array) -> None:

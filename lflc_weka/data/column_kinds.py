@@ -1,13 +1,14 @@
 """Tell from a column's name and cells whether it holds numbers, dates or strings."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lflc_weka.data import words
-from lflc_weka.data.cell_numbers import SAMPLE_ROWS, are_numbers
+from lflc_weka.data.cell_numbers import SAMPLE_ROWS, are_numbers, unit_after_number
 from lflc_weka.data.cells import TEXT, any_true
 from lflc_weka.data.clock_times import looks_like_time
 from lflc_weka.data.dates import looks_like_date
@@ -46,9 +47,19 @@ def likely_kind(cells: pa.Array) -> Kind:
         return "numeric"
     numbers = pc.sum(are_numbers(sample)).as_py()
     if numbers <= len(texts) / 2:
-        return "string"
+        return "numeric" if _are_amounts(pc.unique(sample)) else "string"
     is_yes_or_no = numbers < len(texts) and all(text.lower() in words.TRUTH for text in texts)
     return "string" if is_yes_or_no or _are_answers(filled) else "numeric"
+
+
+def _are_amounts(distinct: pa.Array) -> bool:
+    """Whether the cells would make many categories that are amounts: beside a frequent word, or with a unit."""
+    numbers = pc.sum(are_numbers(distinct), min_count=0).as_py()
+    if numbers > max(MOST_ANSWERS, 0.9 * len(distinct)):
+        return True
+    units = Counter(filter(None, map(unit_after_number, distinct.to_pylist())))
+    # Seats such as 12A and 12B have many endings.
+    return max(units.values(), default=0) > max(MOST_ANSWERS, 0.4 * len(distinct))
 
 
 def _are_answers(filled: pa.Array) -> bool:

@@ -52,6 +52,7 @@ def describe(data: Dataset) -> dict[str, Any]:
         "text_columns": data.schema.text_names,
         "date_columns": [feature.name for feature in data.schema.features if feature.kind == "date"],
         "given_training_rows": data.given_train,
+        "category_columns": {feature.name: len(feature.values) for feature in data.schema.features if feature.values},
     }
 
 
