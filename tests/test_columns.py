@@ -13,7 +13,7 @@ from helpers import lflc, lflc_json, refusal, shared, write_toy
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from lflc_weka import LflcError, load_dataset
+from lflc_weka import BR, LflcError, load, load_dataset
 from lflc_weka.data import csv_reader
 from lflc_weka.data.frames import from_frames, labels_of
 
@@ -66,6 +66,47 @@ def test_other_columns_and_the_training_data_settle_a_doubtful_number(table):
     assert load_dataset(table(delimiter="\t", x=["1.234", "5"], y=["0,5", "2"]), labels="a").X[0, 0] == 1234
     train = load_dataset(table(x=["1,234.5", "5"]), labels="a")
     assert load_dataset(table(x=["2,500"]), like=train).X.tolist() == [[2500]]
+
+
+def test_a_decimal_comma_in_training_counts_without_thousands_separators(table):
+    train = load_dataset(table(delimiter=";", x=["7804,50", "5"]), labels="a")
+    assert load_dataset(table(delimiter=";", x=["1.906"]), like=train).X.tolist() == [[1906]]
+    assert load_dataset(table(x=["1,906"]), like=train).X.tolist() == [[1.906]]
+    assert load_dataset(table(x=["1.906", "2.5"]), like=train).X.tolist() == [[1.906], [2.5]]
+    with pytest.raises(LflcError, match=r"line 2: '1\.906' in 'x' has a '\.' that could mark decimals or thousands"):
+        load_dataset(table(x=["1.906"]), like=train)
+
+
+@pytest.mark.parametrize(
+    ("trained", "later", "warning"),
+    [
+        (["", "12%"], [12], "had % signs in training"),
+        (["1,5%", "12%"], ["12"], "had % signs in training"),
+        ([5, 12], ["12%"], "has % signs"),
+        ([5, 12], pd.to_timedelta([5], "D"), "holds times or durations"),
+        (pd.to_timedelta([5, 12], "D"), [5], "held times or durations"),
+        (pd.to_timedelta([5, 12], "D"), ["0:30"], None),
+        (["5%", "12%"], ["150%"], None),
+        (["5%", "12%"], [0.12], None),
+        (["5%", "12%"], [NAN], None),
+    ],
+)
+def test_a_change_of_unit_is_named_by_a_saved_model(tmp_path, recwarn, trained, later, warning):
+    BR(base="native").fit(pd.DataFrame({"x": trained}), [[0, 1], [1, 0]]).save(tmp_path / "model")
+    load(tmp_path / "model").predict(pd.DataFrame({"x": later}))
+    said = [str(found.message) for found in recwarn if "'x'" in str(found.message)]
+    assert [warning in text for text in said] == [True] * bool(warning)
+
+
+def test_a_frames_numbers_and_dates_do_not_stand_for_each_other():
+    days = pd.DataFrame({"x": pd.to_datetime([None, "2024-01-01"])})
+    numbers = pd.DataFrame({"x": [None, 20240101]})
+    dated = from_frames(days)
+    with pytest.raises(LflcError, match="row 2: '20240101' in 'x' is not a date"):
+        from_frames(numbers, like=dated.schema)
+    with pytest.raises(LflcError, match=r"row 2: '2024-01-01.* in 'x' is a date"):
+        from_frames(days, like=from_frames(numbers).schema)
+    assert_array_equal(from_frames(pd.DataFrame({"x": dated.X[:, 0] + 1}), like=dated.schema).X, dated.X + 1)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from lflc_weka.data.cells import any_true, as_floats
 from lflc_weka.numerics.matrices import Array
 
 SAMPLE_ROWS = 1000
+BARE_COMMA = "decimal comma"
+"""The mark of a column that had decimal commas but no thousands separators. Its later points may be either."""
 
 _SPACES = " '\u2019\u00a0\u202f"
 _CURRENCY = r"(?:(?:US|HK|NT|[ACR])?\$|[€£¥￥元₹₩₽]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD)"
@@ -73,7 +75,7 @@ class NumberReader:
     def read(self, cells: pa.Array, mark: str = "") -> tuple[Array, str]:
         """Read a column in which missing cells are null. Raises ``UnclearNumber``.
 
-        ``mark`` is the decimal mark that the column had beside thousands separators before, if it had any.
+        ``mark`` is the decimal mark that the column had beside thousands separators before, or ``BARE_COMMA``.
         The numbers are returned with that mark as it is known after these cells.
         """
         bare = _undressed(cells)
@@ -90,24 +92,33 @@ class NumberReader:
         numbers = _without(pc.replace_substring(plain, decimal, "."), f"[{_SPACES}]").cast(pa.float64())
         is_percentage = pc.fill_null(pc.ends_with(cells, "%"), False).to_numpy(zero_copy_only=False)
         divisors = np.where(is_percentage, 100, 1)
-        return as_floats(numbers) / divisors, decimal if has_thousands else mark
+        if has_thousands:
+            mark = decimal
+        elif possible == [","]:
+            mark = mark or BARE_COMMA
+        return as_floats(numbers) / divisors, mark
 
     def _settle_doubt(self, cells: pa.Array, bare: pa.Array, mark: str) -> str:
         doubtful = pc.match_substring_regex(bare, _DOUBTFUL)
-        if mark or not any_true(doubtful):
-            return mark or "."
+        if mark in _OTHER_MARK:
+            return mark
+        if not any_true(doubtful):
+            return "."
         if any_true(pc.match_substring_regex(cells, r"^[-(]?[$£¥￥]")):
             return "."
         while self._unsurveyed:
             self._marks_of_file |= _marks_shown(_undressed(self._unsurveyed.pop()))
         if len(self._marks_of_file) == 1:
             return next(iter(self._marks_of_file))
-        other = _OTHER_MARK[self.usual_mark]
+        if mark == BARE_COMMA and self.usual_mark == ",":
+            return ","
+        usual = "," if mark == BARE_COMMA else self.usual_mark
+        other = _OTHER_MARK[usual]
         _refuse_any(
             pc.and_(doubtful, pc.match_substring(bare, other)),
             f"has a {other!r} that could mark decimals or thousands. Save the numbers with no thousands separator",
         )
-        return self.usual_mark
+        return usual
 
 
 def are_numbers(cells: pa.Array) -> pa.Array:

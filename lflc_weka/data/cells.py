@@ -41,15 +41,12 @@ def simplified(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     """The same cells as numbers, times, categories or texts of the type ``TEXT``."""
     cells = in_one_piece(cells)
     kind = cells.type
-    if kind == TEXT or _is_number(kind) or is_date(kind) or pa.types.is_null(kind):
+    if kind == TEXT or _is_number(kind) or is_date(kind) or is_time(kind) or pa.types.is_null(kind):
         return cells
     if pa.types.is_dictionary(kind):
         return pa.DictionaryArray.from_arrays(cells.indices, as_texts(simplified(cells.dictionary)))
     if pa.types.is_string(kind):
         return cells.cast(TEXT)
-    if pa.types.is_duration(kind) or pa.types.is_time(kind):
-        microseconds = cells.cast(pa.time64("us") if pa.types.is_time(kind) else pa.duration("us"), safe=False)
-        return pa.array(as_floats(microseconds.cast(pa.int64())) / 1000)
     return pa.array([_as_text(value) for value in cells.to_pylist()], TEXT)
 
 
@@ -68,7 +65,18 @@ def is_date(kind: pa.DataType) -> bool:
     return pa.types.is_timestamp(kind) or pa.types.is_date(kind)
 
 
+def is_time(kind: pa.DataType) -> bool:
+    return pa.types.is_duration(kind) or pa.types.is_time(kind)
+
+
+def as_milliseconds(times: pa.Array) -> Array:
+    microseconds = times.cast(pa.time64("us") if pa.types.is_time(times.type) else pa.duration("us"), safe=False)
+    return as_floats(microseconds.cast(pa.int64())) / 1000
+
+
 def as_texts(cells: pa.Array) -> pa.Array:
+    if is_time(cells.type):
+        cells = pa.array(as_milliseconds(cells))
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
     return cells.cast(TEXT)

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lflc_weka.data import dates, words
+from lflc_weka.data import dates, units, words
 from lflc_weka.data.cell_numbers import NumberReader, UnclearNumber
-from lflc_weka.data.cells import TEXT, as_floats, as_texts, in_one_piece, is_date
+from lflc_weka.data.cells import TEXT, as_floats, as_milliseconds, as_texts, in_one_piece, is_date, is_time
 from lflc_weka.data.clock_times import looks_like_time, read_times
 from lflc_weka.data.column_kinds import holds_keys, likely_kind
 from lflc_weka.data.table import INTEGER, UNSEEN, Attribute, Kind
@@ -45,7 +45,10 @@ class ColumnReader:
     ) -> None:
         self.name = name
         self.kind: Kind | None = expected.kind if expected else None
-        self.spelling = expected.spelling if expected else ""
+        spelling = expected.spelling if expected else ""
+        self.unit = units.unit_of(spelling)
+        self.spelling = spelling.removesuffix(self.unit)
+        self.must_check_unit = self.kind == "numeric"
         self.numbers = numbers
         self.error = error
         self.is_labelled = is_labelled
@@ -54,7 +57,7 @@ class ColumnReader:
     @property
     def attribute(self) -> Attribute:
         assert self.kind is not None
-        return Attribute(self.name, self.kind, spelling=self.spelling)
+        return Attribute(self.name, self.kind, spelling=self.spelling + self.unit)
 
     def read(self, cells: pa.ChunkedArray, lines: Array, strings: list[str]) -> Array:
         """The values for a block. The texts of a string column are added to ``strings``."""
@@ -69,8 +72,18 @@ class ColumnReader:
             values = self._string_codes(cells, lines, strings)
         elif is_guessed and np.isnan(values).all():
             self.spelling = UNSEEN
+        elif is_guessed and self.kind == "numeric":
+            self.unit = _unit_shown(cells, values)
+        elif self.must_check_unit:
+            self._warn_of_another_unit(cells, values)
         self.is_first_batch = False
         return values
+
+    def _warn_of_another_unit(self, cells: pa.ChunkedArray, values: Array) -> None:
+        change = units.change_of_unit(self.unit, _unit_shown(cells, values), values)
+        if change:
+            self.must_check_unit = False
+            warnings.warn(f"{excerpt(self.name)} {change}", stacklevel=2)
 
     def _holds_keys(self, cells: pa.ChunkedArray) -> bool:
         return (cells.type == TEXT or self.is_labelled) and holds_keys(self.name, cells)
@@ -101,13 +114,24 @@ class ColumnReader:
     def _quantities(self, cells: pa.ChunkedArray, lines: Array) -> Array | None:
         """The numbers or dates, or None if the column turns out to hold texts."""
         if is_date(cells.type):
+            if self.kind == "numeric":
+                self._refuse_filled(cells, lines, "is a date, but the training data had numbers")
             self.kind = self.kind or "date"
             microseconds = cells.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
             return as_floats(microseconds) / 1000
         if cells.type != TEXT and not pa.types.is_dictionary(cells.type):
+            values = as_milliseconds(cells) if is_time(cells.type) else as_floats(cells)
+            if self.kind == "date" and not dates.may_be_milliseconds(values):
+                self._refuse_filled(cells, lines, "is not a date, as the training data was")
             self.kind = self.kind or "numeric"
-            return as_floats(cells)
+            return values
         return self._parsed(cells.cast(TEXT), lines)
+
+    def _refuse_filled(self, cells: pa.ChunkedArray, lines: Array, reason: str) -> None:
+        texts = as_texts(cells)
+        if texts.null_count < len(texts):
+            row = pc.index(texts.is_valid(), True).as_py()
+            raise self.error(lines[row], f"{excerpt(texts[row].as_py())} in {excerpt(self.name)} {reason}")
 
     def _parsed(self, cells: pa.ChunkedArray, lines: Array) -> Array | None:
         plain = self._plain_numbers(cells)
@@ -166,6 +190,18 @@ class ColumnReader:
             return "If the column holds categories, give it a categorical dtype"
         ways = spelled("`nominal=NAME`, `text=NAME` or `identifiers=NAME`")
         return f"If the column holds categories, texts or identifiers, name it with {ways}"
+
+
+def _unit_shown(cells: pa.ChunkedArray, values: Array) -> str:
+    """A column's first number speaks for all."""
+    if is_time(cells.type):
+        return units.TIME
+    first = cells[int(np.isnan(values).argmin())].as_py()
+    if not isinstance(first, str):
+        return ""
+    if looks_like_time(first.strip()):
+        return units.TIME
+    return units.PERCENT if "%" in first else ""
 
 
 def _with_nulls(cells: pa.ChunkedArray) -> pa.Array:

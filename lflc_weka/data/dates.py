@@ -12,6 +12,10 @@ from lflc_weka.numerics.matrices import Array
 DAY_FIRST = "day first"
 MONTH_FIRST = "month first"
 
+_DAY_LENGTH = 86_400_000
+_EARLIEST = 1e11  # In 1973
+_LATEST = 1e13  # In 2286
+
 _DIRECTIVES = {"yyyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"}
 _DIRECTIVES |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "EEEE": "%A", "E": "%a"}
 _DIRECTIVES |= {"Z": "%z", "X": "%z", "z": "%Z"}
@@ -69,6 +73,13 @@ def milliseconds(text: str, pattern: str = "") -> float:
     except re.error as error:
         raise ValueError("the date format repeats a field") from error
     return 1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def may_be_milliseconds(numbers: Array) -> bool:
+    """Whether numbers can be dates as X and pandas' JSON hold them. 20240101, seconds and nanoseconds cannot."""
+    sizes = abs(numbers[~np.isnan(numbers)])
+    are_whole_days = (np.fmod(sizes.clip(max=_LATEST), _DAY_LENGTH) == 0).all()
+    return bool(are_whole_days or _EARLIEST < sizes.max() < _LATEST)
 
 
 def looks_like_date(text: str) -> bool:

@@ -18,7 +18,8 @@ from lflc_weka.data.label_values import Mark, compact, mark_of
 from lflc_weka.data.matrix_readers import Part, matrix_table
 from lflc_weka.data.names import NameIndex, check_names, listed
 from lflc_weka.data.schema import Schema, numbered_labels
-from lflc_weka.data.table import Table
+from lflc_weka.data.table import Attribute, Table
+from lflc_weka.data.units import unit_of
 from lflc_weka.errors import LflcError, excerpt
 from lflc_weka.numerics.matrices import Matrix, to_dense
 
@@ -92,7 +93,7 @@ def _feature_table(X: Any, like: Schema | None) -> Table:
     if not hasattr(X, "to_numpy"):
         raise LflcError(f"X is a lazy frame ({type(X).__name__}); collect its rows first")
     # A frame of plain numbers needs no look at each column, which would take longer than predicting a row.
-    wants_numbers = like is None or all(feature.kind == "numeric" for feature in like.features)
+    wants_numbers = like is None or all(map(_is_plain_number, like.features))
     if wants_numbers and all(str(kind).lower().startswith(("float", "int", "uint")) for kind in set(X.dtypes)):
         values = X.to_numpy()
         if values.dtype.kind in "fiu":
@@ -102,6 +103,10 @@ def _feature_table(X: Any, like: Schema | None) -> Table:
     from lflc_weka.data.frame_reader import frame_table
 
     return frame_table(X, Choices(like=like, labelled=False), _X)
+
+
+def _is_plain_number(feature: Attribute) -> bool:
+    return feature.kind == "numeric" and not unit_of(feature.spelling)
 
 
 def _labels(Y: Any, names: Sequence[str] | None) -> Labels:

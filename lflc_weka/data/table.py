@@ -35,8 +35,8 @@ class Attribute:
     values : tuple of str
         The categories of a nominal column.
     spelling : str
-        What the column showed of how its cells are written: a number's decimal mark, a date's order, or what
-        stands between tags. It settles the doubtful cells of later files.
+        What the column showed of how its cells are written: a number's decimal mark and unit, a date's order,
+        or what stands between tags. It settles the doubtful cells of later files, and is no part of equality.
     sparse : bool
         Whether a nominal feature is stored sparse, with zeros where its value is missing or new.
 
@@ -49,7 +49,7 @@ class Attribute:
     name: str
     kind: Kind = "numeric"
     values: tuple[str, ...] = ()
-    spelling: str = ""
+    spelling: str = field(default="", compare=False)
     sparse: bool = False
 
     @property
