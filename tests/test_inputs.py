@@ -1,6 +1,7 @@
 """The forms in which Python users give X and y."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas
@@ -8,7 +9,7 @@ import pytest
 from helpers import problem
 from numpy.testing import assert_array_equal
 
-from lflc_weka import BR, LflcError, load_dataset
+from lflc_weka import BR, LflcError, load_dataset, measure, scorer
 
 X, Y = problem()
 GAPS = np.random.default_rng(0).random(X.shape) < 0.2
@@ -64,3 +65,28 @@ def test_a_frame_of_predictions_has_the_labels_names_and_the_rows_index():
     learner = fitted(frame, pandas.DataFrame(Y, columns=list("pqrs")))
     expected = pandas.DataFrame(learner.predict_proba(frame), frame.index, list("pqrs"))
     pandas.testing.assert_frame_equal(learner.predict_frame(frame, probabilities=True), expected)
+
+
+def test_frames_with_one_index_in_two_orders_are_refused():
+    features = pandas.DataFrame(X).rename(columns=str)
+    truth = pandas.DataFrame(Y, columns=list("abcd"))
+    shuffled = truth.sample(frac=1, random_state=0)
+    model = BR(base="native").fit(features, shuffled.loc[features.index])
+    for call in (BR(base="native").fit, model.score, partial(scorer("macro_auc"), model)):
+        with pytest.raises(LflcError, match=r"y\.loc\[X\.index\]"):
+            call(features, shuffled)
+    with pytest.raises(LflcError, match=r"scores\.loc\[truth\.index\]"):
+        measure(truth, shuffled)
+    # Indexes that have nothing to do with each other leave only the positions.
+    assert measure(truth, truth.set_axis(truth.index + 1)).overall["hamming_loss"] == 0
+
+
+def test_texts_without_column_names_are_refused_with_the_form_to_give():
+    frame = pandas.DataFrame({"size": X[:, 0], "plan": ["free", "pro"] * 40})
+    model = BR(base="native").fit(frame, Y)
+    with pytest.raises(LflcError, match=r"rename\(columns=str\)"):
+        BR(base="native").fit(frame.set_axis([0, 1], axis=1), Y)
+    with pytest.raises(LflcError, match="for one column"):
+        BR(base="native").fit(frame["plan"], Y)
+    with pytest.raises(LflcError, match=r"iloc\[\[0\]\] for one row"):
+        model.predict(frame.iloc[0])

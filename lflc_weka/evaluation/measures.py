@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from lflc_weka.data.row_index import check_row_order
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation import given_arrays
 from lflc_weka.evaluation.answers import Answers
@@ -68,6 +69,9 @@ def measure(
     """
     check_convention(convention)
     chosen = choose_measures(names)
+    check_row_order(
+        {"truth": truth, "scores": scores, "predicted": predicted, "probabilities": probabilities, "weights": weights}
+    )
     truth, scores, predicted, probabilities = given_arrays.matched_by_name(truth, scores, predicted, probabilities)
     truth = given_arrays.checked_truth(truth)
     if predicted is not None:

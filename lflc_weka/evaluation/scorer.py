@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lflc_weka.data.row_index import check_row_order
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.conventions import check_convention
 from lflc_weka.evaluation.measures import measure
@@ -21,6 +22,7 @@ class _Scorer:
     convention: str
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        check_row_order({"X": X, "y": y})
         scores, probabilities, labels = estimator_prediction(estimator, X)
         truth = _in_the_models_order(estimator, y, len(scores))
         names = {self.name: self.chosen}

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.frames import is_frame
+from lflc_weka.data.row_index import check_row_order
 from lflc_weka.data.schema import Schema
 from lflc_weka.errors import LflcError
 from lflc_weka.learners import files
@@ -120,6 +121,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
 
         A ``Dataset`` brings its own labels, which are matched by name, and its instance weights.
         """
+        check_row_order({"X": X, "y": y, "sample_weight": sample_weight})
         predicted = self.predict(X)
         truth, known = labels_for(self.model_, X if y is None and isinstance(X, Dataset) else y, len(predicted))
         is_wrong = (predicted == 1) != truth

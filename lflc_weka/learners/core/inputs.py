@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array
 
 from lflc_weka.data import frames
 from lflc_weka.data.dataset import Dataset
+from lflc_weka.data.row_index import check_row_order
 from lflc_weka.data.schema import numbered_labels
 from lflc_weka.errors import LflcError
 from lflc_weka.learners.core.training import Examples, read_labels, read_weights
@@ -18,6 +19,7 @@ from lflc_weka.numerics.matrices import Array, Matrix
 
 
 def examples_of(X: Any, y: Any, sample_weight: Any) -> Examples:
+    check_row_order({"X": X, "y": y, "sample_weight": sample_weight})
     if _has_names(X):
         X = frames.from_frames(X, y)
         y = None
@@ -117,4 +119,15 @@ def _matrix(X: Any) -> Matrix:
     is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
     if is_plain and not np.isinf(X).any():
         return X
-    return check_array(_unmasked(X), accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")
+    try:
+        return check_array(_unmasked(X), accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan")
+    except ValueError as error:
+        if "could not convert" not in str(error):
+            raise
+        raise LflcError(f"X holds more than numbers ({str(error)[:100]}), so it must be {_named_form(X)}") from None
+
+
+def _named_form(X: Any) -> str:
+    if frames.is_frame(X):
+        return "a frame whose column names are texts, such as X.rename(columns=str)"
+    return 'a frame with named columns, such as frame[["note"]] for one column or frame.iloc[[0]] for one row'
