@@ -219,6 +219,12 @@ def test_further_ways_to_write_two_tags(table, both):
         (["CI/CD", "C++", "CI"], ["CI/CD", "C++", "CI"], np.eye(3)),
         (["u,v", "u\uff0cw", "v"], ["u", "v", "w"], [[1, 1, 0], [1, 0, 1], [0, 1, 0]]),
         (["u;v", "NaN", "None"], ["u", "v"], [[1, 1], [NAN, NAN], [0, 0]]),
+        (['"u, v",w', "w", '"u, v"'], ["u, v", "w"], [[1, 1], [0, 1], [1, 0]]),
+        (
+            ['w, "u; v"', '12" pipe,3" nail', "w"],
+            ["w", "u; v", '12" pipe', '3" nail'],
+            [[1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 0, 0]],
+        ),
         (["EU;NA", "NA", "EU"], ["EU", "NA"], [[1, 1], [0, 1], [1, 0]]),
     ],
 )
@@ -643,3 +649,17 @@ def test_a_frame_of_features_keeps_its_numbers_but_not_its_labels():
     frame = pd.DataFrame({"id": [7, 8], "a": [0, 1], "b": [1, 1]})
     with pytest.warns(UserWarning, match="is not learned from: it is a label"):
         assert from_frames(frame, frame[["a", "b"]]).feature_names == ["id"]
+
+
+def test_a_frames_nan_among_tags_is_an_empty_cell(table):
+    path = table(x=[1, 2, 3, 4], tags=["u;v", "", "NA", "?"])
+    assert_array_equal(load_dataset(pd.read_csv(path), labels="tags").Y, [[1, 1], [0, 0], [0, 0], [NAN, NAN]])
+    as_written = pd.read_csv(path, keep_default_na=False)
+    assert_array_equal(load_dataset(as_written, labels="tags").Y, load_dataset(path, labels="tags").Y)
+
+
+def test_score_names_the_tags_that_the_model_never_saw(table, tmp_path):
+    train = table("train.csv", x=[0, 1] * 30, tags=["u", "v;w"] * 30)
+    lflc("train", train, "--labels", "tags", "-a", "br", "--base", "native", "-o", tmp_path / "model")
+    with pytest.warns(UserWarning, match="which count as missed: 'new'"):
+        lflc("score", tmp_path / "model", table(x=[0, 1], tags=["u;new", "w;v"]))

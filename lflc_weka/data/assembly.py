@@ -75,6 +75,10 @@ def scored_dataset(table: Table, schema: Schema, labels: LabelChoice = None) -> 
     """The data set of a table that must have the training data's label columns. New tags become further labels."""
     table = kept(table)
     found = scored_labels(table, schema, labels)
+    new = found.names[len(schema.labels) :]
+    if new:
+        message = f"has labels that the training data lacks, which count as missed: {listed(new)}"
+        warnings.warn(f"{table.path} {message}", stacklevel=3)
     return assemble(table, replace(schema, labels=found.names), found.Y)
 
 

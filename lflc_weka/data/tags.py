@@ -29,6 +29,7 @@ _FULL_WIDTH = {"|": "\uff5c", ";": "\uff1b", ",": "\uff0c"}
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(\s*(['\"].*)?\)|c\(\".*\)|set\(\)", re.DOTALL)
 _ITEM = re.compile(rf"({QUOTED})|([^\s,'\"][^,]*)", re.DOTALL)
 _ANY_SEPARATOR = re.compile(f"[{''.join(SEPARATORS)}]")
+_QUOTED_TAG = '"[^"]+"'
 _ANGLED = re.compile(r"(<[^<>]+>)+")
 
 
@@ -151,7 +152,8 @@ class _Splitter:
 
     def _parts(self, cell: str) -> list[str]:
         """A Chinese keyboard types the full-width form of a separator, often in the same column."""
-        return cell.replace(_FULL_WIDTH.get(self.separator, self.separator), self.separator).split(self.separator)
+        separators = re.escape(self.separator + _FULL_WIDTH.get(self.separator, ""))
+        return re.findall(rf"(?:^|[{separators}])( *{_QUOTED_TAG} *(?![^{separators}])|[^{separators}]*)", cell)
 
     def _at_other_separator(self, part: str) -> list[str]:
         """People who type tags mix separators. A comma may also be part of a tag, so its sides must be tags too."""
@@ -161,8 +163,9 @@ class _Splitter:
 
 
 def _find_separator(cells: list[str], known: set[str], trained_spelling: str) -> str:
+    outside_quotes = [re.sub(rf"(?<!\w){_QUOTED_TAG}", "", cell) for cell in cells]
     for separator in (*SEPARATORS, "\n", "\t"):
-        if any(separator in cell for cell in cells):
+        if any(separator in cell for cell in outside_quotes):
             return separator
     if trained_spelling:
         return DEFAULT_SEPARATOR if trained_spelling == LIST else trained_spelling
@@ -180,7 +183,7 @@ def _find_separator(cells: list[str], known: set[str], trained_spelling: str) ->
 
 
 def _unquoted(tag: str) -> str:
-    return tag[1:-1] if re.fullmatch('"[^"]+"', tag) else tag
+    return tag[1:-1] if re.fullmatch(_QUOTED_TAG, tag) else tag
 
 
 def _list_items(cell: str) -> list[str]:
