@@ -221,3 +221,16 @@ def test_what_a_killed_command_left_is_removed_and_what_is_being_written_is_not(
     with atomic_file(tmp_path / "slow"), atomic_folder(tmp_path / "folder"):
         write_text(tmp_path / "quick", "")
     assert sorted(os.listdir(tmp_path)) == [".users.partial", "folder", "quick", "slow"]
+
+
+def test_explain_replaces_only_its_own_files(toy, tmp_path):
+    lflc("train", toy, "--base", "native", "-o", tmp_path / "model")
+    command = ("explain", tmp_path / "model", "-o", tmp_path / "pictures")
+    lflc(*command)
+    lflc(*command)
+    for name in ("trees.txt", "trees.dot", "trees.png", "correlations.pdf"):
+        foreign = tmp_path / "pictures" / name
+        foreign.write_text("my notes")
+        assert f"{name}: was not written by this command" in refusal(*command)
+        assert foreign.read_text() == "my notes"
+        foreign.unlink()

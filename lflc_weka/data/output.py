@@ -127,11 +127,11 @@ def protect_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
         raise file_error(output, None, "is an input of this command and will not be overwritten; choose another output")
 
 
-def protect_others(output: Path, mark: bytes) -> None:
-    """Replace a file only if it is of the kind being written, which has ``mark`` near its start."""
+def protect_others(output: Path, mark: bytes, within: int = 200) -> None:
+    """Replace a file only if it is of the kind being written, which has ``mark`` ``within`` so many bytes."""
     if output.is_file():
         with open(output, "rb") as stream:
-            start = stream.read(200)
+            start = stream.read(within)
         if start and mark not in start:
             raise file_error(output, None, "was not written by this command and will not be overwritten; move it first")
 

@@ -29,12 +29,14 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def save_figure(figure: Figure, path: Path) -> bytes:
-    """Write the figure in the format that the suffix names, and return the file's content."""
+def save_figure(figure: Figure, path: Path, mark: str | None = None) -> bytes:
+    """Write the figure in the format that the suffix names, with any mark as its creator. Returns the content."""
     _set_fonts(figure)
     kind = path.suffix[1:]
     # No date, so that the same results give the same file.
-    metadata = {"CreationDate": None} if kind == "pdf" else None
+    metadata: dict[str, str | None] = {"CreationDate": None} if kind == "pdf" else {}
+    if mark:
+        metadata["Creator"] = mark
     content = io.BytesIO()
     # TrueType fonts, because publishers refuse Type 3.
     with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from lflc_weka.data.output import protect_inputs, write_text
+from lflc_weka.data.output import protect_inputs, protect_others, write_text
 from lflc_weka.model import Model
 from lflc_weka.numerics.matrices import Array
 from lflc_weka.reports.drawing import literal, new_figure, save_figure
@@ -15,10 +15,14 @@ from lflc_weka.reports.label_trees import correlations_of, model_trees_text, tre
 
 MAX_INCHES = 60
 MAX_NAMED_LABELS = 200
+PICTURE_MARK = "Written by lflc explain"
+TEXT_MARKS = {"trees.txt": "Tree 1 (each label with", "trees.dot": "digraph trees {"}
+MARK_BYTES = 2**28
+"""A PDF file names its creator at its end."""
 
 
 def write_pictures(model: Model, folder: Path, protected: Sequence[Path | None] = ()) -> list[str]:
-    """Write the heat map and any trees, but never over a ``protected`` file. Returns the files' names."""
+    """Write the heat map and any trees, but over no ``protected`` or foreign file. Returns the files' names."""
     trees = trees_of(model)
     correlations = correlations_of(model)
     texts = {}
@@ -29,10 +33,11 @@ def write_pictures(model: Model, folder: Path, protected: Sequence[Path | None] 
     pictures = {f"{stem}.{suffix}": figure for stem, figure in figures.items() for suffix in ("png", "pdf")}
     for name in (*texts, *pictures):
         protect_inputs(folder / name, protected)
+        protect_others(folder / name, TEXT_MARKS.get(name, PICTURE_MARK).encode(), MARK_BYTES)
     for name, text in texts.items():
         write_text(folder / name, text)
     for name, figure in pictures.items():
-        save_figure(figure, folder / name)
+        save_figure(figure, folder / name, PICTURE_MARK)
     return [*texts, *pictures]
 
 
