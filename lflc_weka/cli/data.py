@@ -84,7 +84,9 @@ def _categories_text(counts: dict[str, int]) -> str:
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("-o", "--output", type=options.NEW_FOLDER, help="Copy the files here. By default they stay in the cache.")
-@click.option("--base-url", envvar="LFLC_DATA_URL", metavar="URL", help="A mirror of MULAN's data/multi-label folder.")
+@click.option(
+    "--base-url", envvar="LFLC_DATA_URL", metavar="URL", help="A mirror that has each file under its source's path."
+)
 @click.pass_context
 def fetch(context: click.Context, names: tuple[str, ...], output: Path | None, base_url: str | None) -> None:
     """Download public data sets, and print their paths.

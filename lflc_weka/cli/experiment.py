@@ -20,14 +20,7 @@ NOT_SETTINGS = ("parameters", "base", "threshold", "tune", "jobs", "scheduler")
 @click.command()
 @click.argument("paths", metavar="DATA... | FILE.toml", nargs=-1, required=True, type=options.FILE)
 @click.option("-o", "--output", type=options.NEW_FOLDER, help="The experiment's folder.")
-@click.option(
-    "-a",
-    "--algorithm",
-    "algorithms",
-    metavar="NAME",
-    multiple=True,
-    help='A learner, perhaps with its own parameters: "br hard=true name=BR", "mine.py:Mine tune:depth=2,4".',
-)
+@options.learners('A learner, perhaps with its own parameters: "br hard=true name=BR", "mine.py:Mine tune:depth=2,4".')
 @options.learning
 @reading
 @options.splitting

@@ -75,14 +75,15 @@ def form(*choices: str) -> Callable[[Command], Command]:
     return click.option("--format", "form", type=click.Choice(choices), default=choices[0], help="What to print.")
 
 
-algorithm = click.option(
-    "-a",
-    "--algorithm",
-    "algorithms",
-    metavar="NAME",
-    multiple=True,
-    help="The learner: one of `lflc algorithms`, MODULE:CLASS or FILE.py:CLASS. By default lflc.",
-)
+def learners(help: str) -> Callable[[Command], Command]:
+    return click.option("-a", "--algorithm", "algorithms", metavar="NAME", multiple=True, help=help)
+
+
+def repeats(help: str) -> Callable[[Command], Command]:
+    return click.option("--repeats", type=click.IntRange(1), help=help)
+
+
+algorithm = learners("The learner: one of `lflc algorithms`, MODULE:CLASS or FILE.py:CLASS. By default lflc.")
 parameter = click.option(
     "-p", "--parameter", "parameters", metavar="NAME=VALUE", multiple=True, help="A learner's parameter."
 )
@@ -110,7 +111,6 @@ learning = together(
 )
 test = click.option("--test", type=FILE, help="A test file, matched to DATA by column name.")
 join = click.option("--join", type=FILE, help="A file whose rows are added to DATA's, such as its test part.")
-repeats = click.option("--repeats", type=click.IntRange(1), help="Repetitions. By default 10, or 1 with --folds.")
 convention = click.option(
     "--convention", type=click.Choice(CONVENTIONS), help="Whose rules the measures follow. By default paper."
 )
@@ -118,7 +118,7 @@ splitting = together(
     test,
     join,
     click.option("--folds", type=click.IntRange(2), help="Cross-validate with this many folds."),
-    repeats,
+    repeats("Repetitions. By default 10, or 1 with --folds."),
     _shares_option("--train-fraction", "The share of rows to train on. By default 0.5."),
     click.option(
         "--split",

@@ -17,20 +17,13 @@ from lflc_weka.cli.progress import progress
 @click.option(
     "-d", "--dataset", "datasets", metavar="NAME", multiple=True, help="Only this data set: the paper's, or any file."
 )
-@click.option(
-    "-a",
-    "--algorithm",
-    "algorithms",
-    metavar="NAME",
-    multiple=True,
-    help="Only this learner. One from outside the paper is set against the best published figures.",
-)
+@options.learners("Only this learner. One from outside the paper is set against the best published figures.")
 @click.option(
     "--sensitivity/--no-sensitivity",
     default=None,
     help="Vary LFLC's r and t. By default that is done without -a, on data sets of under 5,000 rows.",
 )
-@options.repeats
+@options.repeats("Repetitions of the paper's split. By default 10.")
 @options.base
 @options.seed
 @options.jobs
