@@ -663,3 +663,8 @@ def test_score_names_the_tags_that_the_model_never_saw(table, tmp_path):
     lflc("train", train, "--labels", "tags", "-a", "br", "--base", "native", "-o", tmp_path / "model")
     with pytest.warns(UserWarning, match="which count as missed: 'new'"):
         lflc("score", tmp_path / "model", table(x=[0, 1], tags=["u;new", "w;v"]))
+
+
+def test_durations_named_as_categories_are_their_milliseconds():
+    frame = pd.DataFrame({"x": pd.to_timedelta([1, 2, None], "s"), "a": [0, 1, 1]})
+    assert load_dataset(frame, labels="a", nominal="x").schema.features[0].values == ("1000", "2000")

@@ -62,7 +62,7 @@ def test_a_data_set_is_scored_by_its_labels_names_and_its_weights(toy):
 
 def test_a_frame_of_predictions_has_the_labels_names_and_the_rows_index():
     frame = pandas.DataFrame(X, columns=list("abcdef"), index=np.arange(len(X))[::-1])
-    learner = fitted(frame, pandas.DataFrame(Y, columns=list("pqrs")))
+    learner = fitted(frame, pandas.DataFrame(Y, frame.index, list("pqrs")))
     expected = pandas.DataFrame(learner.predict_proba(frame), frame.index, list("pqrs"))
     pandas.testing.assert_frame_equal(learner.predict_frame(frame, probabilities=True), expected)
 

@@ -121,7 +121,7 @@ class ColumnReader:
             return as_floats(microseconds) / 1000
         if cells.type != TEXT and not pa.types.is_dictionary(cells.type):
             values = as_milliseconds(cells) if is_time(cells.type) else as_floats(cells)
-            if self.kind == "date" and not dates.may_be_milliseconds(values):
+            if self.kind == "date" and (is_time(cells.type) or not dates.may_be_milliseconds(values)):
                 self._refuse_filled(cells, lines, "is not a date, as the training data was")
             self.kind = self.kind or "numeric"
             return values
@@ -196,7 +196,8 @@ def _unit_shown(cells: pa.ChunkedArray, values: Array) -> str:
     """A column's first number speaks for all."""
     if is_time(cells.type):
         return units.TIME
-    first = cells[int(np.isnan(values).argmin())].as_py()
+    filled = np.flatnonzero(~np.isnan(values))
+    first = cells[int(filled[0])].as_py() if len(filled) else None
     if not isinstance(first, str):
         return ""
     if looks_like_time(first.strip()):

@@ -42,7 +42,8 @@ def measure(
     ----------
     truth : array, sparse matrix or data frame of shape (n, q)
         0 and 1, or -1 and +1. A cell that is NaN is unknown, and every measure skips it. Frames are matched by
-        column name, and beside a frame of scores the truth may be each row's tags.
+        column name, and beside a frame of scores the truth may be each row's tags. Rows are matched by position,
+        so pandas indexes that hold the same ids in different orders are refused.
     scores : array of shape (n, q), or a list of q arrays
         What ``predict_proba`` or ``decision_function`` gives.
     predicted : array or sparse matrix of shape (n, q), optional
