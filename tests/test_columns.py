@@ -13,7 +13,7 @@ from helpers import lflc, lflc_json, refusal, shared, write_toy
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from lflc_weka import LflcError, load_dataset
+from lflc_weka import BR, LflcError, load, load_dataset
 from lflc_weka.data import csv_reader
 from lflc_weka.data.frames import from_frames, labels_of
 
@@ -50,6 +50,8 @@ def kinds(data):
         (["12%", "0.5 %", ""], [0.12, 0.005, NAN]),
         (["1.234", "2.500", "?"], [1.234, 2.5, NAN]),
         (["USD 1,200.50", "7 USD", "#DIV/0!"], [1200.5, 7, NAN]),
+        ([" $1,200.00 ", " $(537.15)", " $-   ", " $-   ", " $   5.00 "], [1200, -537.15, 0, 0, 5]),
+        ([" 1.200,00 € ", " -   € ", "(2,50) €"], [1200, 0, -2.5]),
         (["100元", "2.5元"], [100, 2.5]),
         (["0:01", "1:00 PM", "12:00 am", ""], [60_000, 13 * 3_600_000, 0, NAN]),
         (["0:00:01.5", "1 days 00:00:00"], [1500, 86_400_000]),
@@ -64,6 +66,47 @@ def test_other_columns_and_the_training_data_settle_a_doubtful_number(table):
     assert load_dataset(table(delimiter="\t", x=["1.234", "5"], y=["0,5", "2"]), labels="a").X[0, 0] == 1234
     train = load_dataset(table(x=["1,234.5", "5"]), labels="a")
     assert load_dataset(table(x=["2,500"]), like=train).X.tolist() == [[2500]]
+
+
+def test_a_decimal_comma_in_training_counts_without_thousands_separators(table):
+    train = load_dataset(table(delimiter=";", x=["7804,50", "5"]), labels="a")
+    assert load_dataset(table(delimiter=";", x=["1.906"]), like=train).X.tolist() == [[1906]]
+    assert load_dataset(table(x=["1,906"]), like=train).X.tolist() == [[1.906]]
+    assert load_dataset(table(x=["1.906", "2.5"]), like=train).X.tolist() == [[1.906], [2.5]]
+    with pytest.raises(LflcError, match=r"line 2: '1\.906' in 'x' has a '\.' that could mark decimals or thousands"):
+        load_dataset(table(x=["1.906"]), like=train)
+
+
+@pytest.mark.parametrize(
+    ("trained", "later", "warning"),
+    [
+        (["", "12%"], [12], "had % signs in training"),
+        (["1,5%", "12%"], ["12"], "had % signs in training"),
+        ([5, 12], ["12%"], "has % signs"),
+        ([5, 12], pd.to_timedelta([5], "D"), "holds times or durations"),
+        (pd.to_timedelta([5, 12], "D"), [5], "held times or durations"),
+        (pd.to_timedelta([5, 12], "D"), ["0:30"], None),
+        (["5%", "12%"], ["150%"], None),
+        (["5%", "12%"], [0.12], None),
+        (["5%", "12%"], [NAN], None),
+    ],
+)
+def test_a_change_of_unit_is_named_by_a_saved_model(tmp_path, recwarn, trained, later, warning):
+    BR(base="native").fit(pd.DataFrame({"x": trained}), [[0, 1], [1, 0]]).save(tmp_path / "model")
+    load(tmp_path / "model").predict(pd.DataFrame({"x": later}))
+    said = [str(found.message) for found in recwarn if "'x'" in str(found.message)]
+    assert [warning in text for text in said] == [True] * bool(warning)
+
+
+def test_a_frames_numbers_and_dates_do_not_stand_for_each_other():
+    days = pd.DataFrame({"x": pd.to_datetime([None, "2024-01-01"])})
+    numbers = pd.DataFrame({"x": [None, 20240101]})
+    dated = from_frames(days)
+    with pytest.raises(LflcError, match="row 2: '20240101' in 'x' is not a date"):
+        from_frames(numbers, like=dated.schema)
+    with pytest.raises(LflcError, match=r"row 2: '2024-01-01.* in 'x' is a date"):
+        from_frames(days, like=from_frames(numbers).schema)
+    assert_array_equal(from_frames(pd.DataFrame({"x": dated.X[:, 0] + 1}), like=dated.schema).X, dated.X + 1)
 
 
 @pytest.mark.parametrize(
@@ -99,6 +142,30 @@ def test_choices_and_codes_made_of_digits_are_categories(table, choices):
     assert data.feature_names == [f"x={choice}" for choice in choices]
 
 
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([f"{row}.5 kg" for row in range(30)] * 2, "line 2: '0.5 kg' in 'x' is not a number; a unit belongs in"),
+        ([*range(30), *["-"] * 40], "line 32: '-' in 'x' is not a number; a missing value is an empty cell"),
+    ],
+)
+def test_amounts_do_not_become_many_categories(table, cells, cause):
+    with pytest.raises(LflcError, match=cause):
+        load_dataset(table(x=cells), labels="a")
+    assert kinds(load_dataset(table(x=cells), labels="a", nominal="x")) == {"x": "nominal"}
+    with pytest.raises(LflcError, match="give it a categorical dtype"):
+        from_frames(pd.DataFrame({"x": map(str, cells)}))
+
+
+def test_info_names_the_widest_categories(table):
+    seats = [f"{row}{letter}" for row in range(1, 31) for letter in "ABC"] * 2
+    terms = {f"term{column}": ["36 months", "60 months"] * 90 for column in range(6)}
+    path = table(**terms, seat=seats, x=range(180))
+    assert lflc_json("info", path, "--labels", "a")["category_columns"] == dict.fromkeys(terms, 2) | {"seat": 90}
+    shown = lflc("info", path, "--labels", "a", "--format", "csv").stdout
+    assert "seat (90), term0 (2), term1 (2), term2 (2), term3 (2) and 2 more" in shown
+
+
 def test_serial_numbers_are_carried_as_written(table):
     rows = range(20)
     carried = {
@@ -121,7 +188,7 @@ def test_a_column_that_was_empty_in_training_may_hold_anything_later(table):
     train = table("train.csv", x=[1, 2], notes=["", ""], size=["", ""])
     later = table("later.csv", x=[3], notes=["call back"], size=[7])
     with pytest.warns(UserWarning, match="'notes' is empty in the training data"):
-        assert_array_equal(load_dataset([train, later], labels="a").X[2], [3, NAN, 7])
+        assert_array_equal(load_dataset(train, labels="a", test=later).X[2], [3, NAN, 7])
 
 
 def test_lists_of_words_are_text_and_lists_of_numbers_are_named_as_such():
@@ -152,6 +219,12 @@ def test_further_ways_to_write_two_tags(table, both):
         (["CI/CD", "C++", "CI"], ["CI/CD", "C++", "CI"], np.eye(3)),
         (["u,v", "u\uff0cw", "v"], ["u", "v", "w"], [[1, 1, 0], [1, 0, 1], [0, 1, 0]]),
         (["u;v", "NaN", "None"], ["u", "v"], [[1, 1], [NAN, NAN], [0, 0]]),
+        (['"u, v",w', "w", '"u, v"'], ["u, v", "w"], [[1, 1], [0, 1], [1, 0]]),
+        (
+            ['w, "u; v"', '12" pipe,3" nail', "w"],
+            ["w", "u; v", '12" pipe', '3" nail'],
+            [[1, 1, 0, 0], [0, 0, 1, 1], [1, 0, 0, 0]],
+        ),
         (["EU;NA", "NA", "EU"], ["EU", "NA"], [[1, 1], [0, 1], [1, 0]]),
     ],
 )
@@ -381,6 +454,49 @@ def test_joined_files_give_what_one_file_of_all_their_rows_gives(table):
     assert_array_equal(tested.X[:, 0], [0, 1, NAN, 0, NAN, 1])
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("name", "blank"), [("late", ""), ("late", "NA"), ("user_id", "")])
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ([f"please call me back about order {n}" for n in range(24)], "text"),
+        (["EU", "Asia", "", "Africa"] * 6, "nominal"),
+        (["x"] * 24, "nominal"),
+        (["1,5", "2,25"] * 12, "numeric"),
+        (["13/01/2025"] * 12 + ["02/01/2025"] * 12, "date"),
+        ([f"k{n}" for n in range(48)], None),
+    ],
+)
+def test_a_column_that_the_first_files_leave_empty_is_read_as_in_one_file(table, name, blank, cells, kind):
+    rows = 4 + len(cells)
+    columns = {"x": range(rows), name: [blank] * 4 + cells, "z": range(rows)}
+    parts = [slice(0, 2), slice(2, 4), slice(4, 16), slice(16, rows)]
+    paths = [table(f"{part.start}.csv", **{key: column[part] for key, column in columns.items()}) for part in parts]
+    whole = load_dataset(table(**columns), labels="a")
+    joined = load_dataset(paths, labels="a")
+    assert name == "user_id" or kinds(joined).get(name) == kind
+    assert joined.schema == whole.schema and joined.left_out == whole.left_out
+    assert joined.texts == whole.texts and joined.identifiers == whole.identifiers
+    assert_array_equal(joined.X, whole.X)
+
+
+def test_a_column_that_is_filled_late_must_be_in_every_joined_file(table):
+    paths = [table("1.csv", x=[1], user_id=[""]), table("2.csv", x=[2]), table("3.csv", x=[3, 4], user_id=["u", "u"])]
+    with pytest.raises(LflcError, match=r"2\.csv: has no column 'user_id', a feature of .*3\.csv"):
+        load_dataset(paths, labels="a")
+
+
+def test_an_empty_column_of_a_frame_or_of_arff_takes_the_texts_that_follow(tmp_path):
+    note = "my card was charged twice"
+    for name, cell in (("first", "?"), ("second", f"'{note}'")):
+        header = "@relation r\n@attribute a {0,1}\n@attribute x numeric\n@attribute note string\n@data\n"
+        (tmp_path / f"{name}.arff").write_text(f"{header}1,2,{cell}\n")
+    frames = [pd.DataFrame({"a": [1], "x": [2], "note": [cell]}) for cell in (None, NAN, note)]
+    for first in (tmp_path / "first.arff", *frames[:2]):
+        for second in (tmp_path / "second.arff", frames[2]):
+            assert load_dataset([first, second], labels="a").texts == {"note": ["", note]}
+
+
 def test_joined_files_keep_the_indices_and_declared_values_of_each(tmp_path):
     (tmp_path / "a.svm").write_text("0 1:1\n1 2:2\n")
     (tmp_path / "b.svm").write_text("2 0:3 4:5\n")
@@ -428,6 +544,34 @@ def test_duplicates_are_counted_by_features_and_texts(table):
 def test_identifiers_sort_as_people_sort_them(table, cells):
     data = load_dataset(table(x=[1, 2, 3], key=cells), labels="a", identifiers="key")
     assert data.column_values("key").tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("role", ["identifiers", "nominal"])
+@pytest.mark.parametrize(
+    "cells",
+    [["T9", "T10", "T100"], ["2023-Q4", "2024-Q1", "2024-Q2"], ["31/12/2024", "02/01/2025", "01/02/2025"]],
+)
+def test_serials_and_dates_give_an_order(table, cells, role):
+    data = load_dataset(table(x=[1, 2, 3], key=cells), labels="a", **{role: "key"})
+    assert data.column_order("key").tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["Jan-23", "Feb-23", "Mar-23"], "line 2: 'Jan-23' in 'key' is no number, full date or serial"),
+        (["east", "north", "west"], "line 2: 'east' in 'key' is no number"),
+        (["Q4 2023", "Q1 2024", "Q2 2024"], "line 2: 'Q4 2023' in 'key' is no number"),
+        (["13/01/2023", "TBD", "2 Feb 2023"], "line 3: 'TBD' in 'key' is unlike the others, such as '13/01/2023'"),
+        (["9", "10", "NA"], "line 4: 'NA' in 'key' is unlike the others"),
+        (["01/02/2023", "02/01/2023", "03/01/2023"], "line 2: '01/02/2023' in 'key' could have its day or its month"),
+    ],
+)
+def test_texts_that_give_no_order_are_refused_but_may_still_group(table, cells, cause):
+    path = table(x=[1, 2, 3], key=cells)
+    for role in ("--id", "--nominal"):
+        assert cause in refusal("evaluate", path, "--labels", "a", role, "key", "--order-by", "key", "-a", "llsf")
+    assert len(set(load_dataset(path, labels="a", identifiers="key").column_values("key"))) == 3
 
 
 def test_whole_instance_weights_are_row_counts(toy):
@@ -505,3 +649,22 @@ def test_a_frame_of_features_keeps_its_numbers_but_not_its_labels():
     frame = pd.DataFrame({"id": [7, 8], "a": [0, 1], "b": [1, 1]})
     with pytest.warns(UserWarning, match="is not learned from: it is a label"):
         assert from_frames(frame, frame[["a", "b"]]).feature_names == ["id"]
+
+
+def test_a_frames_nan_among_tags_is_an_empty_cell(table):
+    path = table(x=[1, 2, 3, 4], tags=["u;v", "", "NA", "?"])
+    assert_array_equal(load_dataset(pd.read_csv(path), labels="tags").Y, [[1, 1], [0, 0], [0, 0], [NAN, NAN]])
+    as_written = pd.read_csv(path, keep_default_na=False)
+    assert_array_equal(load_dataset(as_written, labels="tags").Y, load_dataset(path, labels="tags").Y)
+
+
+def test_score_names_the_tags_that_the_model_never_saw(table, tmp_path):
+    train = table("train.csv", x=[0, 1] * 30, tags=["u", "v;w"] * 30)
+    lflc("train", train, "--labels", "tags", "-a", "br", "--base", "native", "-o", tmp_path / "model")
+    with pytest.warns(UserWarning, match="which count as missed: 'new'"):
+        lflc("score", tmp_path / "model", table(x=[0, 1], tags=["u;new", "w;v"]))
+
+
+def test_durations_named_as_categories_are_their_milliseconds():
+    frame = pd.DataFrame({"x": pd.to_timedelta([1, 2, None], "s"), "a": [0, 1, 1]})
+    assert load_dataset(frame, labels="a", nominal="x").schema.features[0].values == ("1000", "2000")

@@ -1,5 +1,6 @@
 """Numbers as spreadsheets write them: ``1,234.50``, ``1.234,50``, ``$5``, ``12%`` or ``(3)``."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -11,12 +12,23 @@ from lflc_weka.data.cells import any_true, as_floats
 from lflc_weka.numerics.matrices import Array
 
 SAMPLE_ROWS = 1000
+BARE_COMMA = "decimal comma"
+"""The mark of a column that had decimal commas but no thousands separators. Its later points may be either."""
 
 _SPACES = " '\u2019\u00a0\u202f"
 _CURRENCY = r"(?:(?:US|HK|NT|[ACR])?\$|[€£¥￥元₹₩₽]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD)"
 _DOUBTFUL = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _DECIMAL_POINT = r"^[-+]?(0|\d{4,})?\.|\.(\d{0,2}|\d{4,})$|[eE]"
 _OTHER_MARK = {".": ",", ",": "."}
+_GAP = f"[{_SPACES}]*"
+_UNDRESSING = (
+    # Excel's accounting format has a dash for zero, and its currency sign outside the brackets of a loss.
+    (rf"^({_CURRENCY}{_GAP}-|-{_GAP}{_CURRENCY})$", "0"),
+    (rf"^(?:{_CURRENCY}{_GAP})?\((.*)\)(?:{_GAP}{_CURRENCY})?$", r"-\1"),
+    (rf"^([-+]?){_CURRENCY}{_GAP}", r"\1"),
+    (rf"{_GAP}({_CURRENCY}|%)$", ""),
+)
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?((?:[^\W\d_]|[°/]){1,12})")
 
 
 class UnclearNumber(ValueError):
@@ -63,12 +75,12 @@ class NumberReader:
     def read(self, cells: pa.Array, mark: str = "") -> tuple[Array, str]:
         """Read a column in which missing cells are null. Raises ``UnclearNumber``.
 
-        ``mark`` is the decimal mark that the column had beside thousands separators before, if it had any.
+        ``mark`` is the decimal mark that the column had beside thousands separators before, or ``BARE_COMMA``.
         The numbers are returned with that mark as it is known after these cells.
         """
         bare = _undressed(cells)
         fits = {decimal: pc.match_substring_regex(bare, _pattern(decimal)) for decimal in ".,"}
-        _refuse_any(pc.invert(pc.or_(fits["."], fits[","])), "is not a number; a missing value is an empty cell")
+        _refuse_other_cells(cells, pc.invert(pc.or_(fits["."], fits[","])))
         _refuse_mixed_currencies(cells)
         possible = [decimal for decimal in ".," if pc.all(fits[decimal], min_count=0).as_py()]
         if not possible:
@@ -80,29 +92,44 @@ class NumberReader:
         numbers = _without(pc.replace_substring(plain, decimal, "."), f"[{_SPACES}]").cast(pa.float64())
         is_percentage = pc.fill_null(pc.ends_with(cells, "%"), False).to_numpy(zero_copy_only=False)
         divisors = np.where(is_percentage, 100, 1)
-        return as_floats(numbers) / divisors, decimal if has_thousands else mark
+        if has_thousands:
+            mark = decimal
+        elif possible == [","]:
+            mark = mark or BARE_COMMA
+        return as_floats(numbers) / divisors, mark
 
     def _settle_doubt(self, cells: pa.Array, bare: pa.Array, mark: str) -> str:
         doubtful = pc.match_substring_regex(bare, _DOUBTFUL)
-        if mark or not any_true(doubtful):
-            return mark or "."
+        if mark in _OTHER_MARK:
+            return mark
+        if not any_true(doubtful):
+            return "."
         if any_true(pc.match_substring_regex(cells, r"^[-(]?[$£¥￥]")):
             return "."
         while self._unsurveyed:
             self._marks_of_file |= _marks_shown(_undressed(self._unsurveyed.pop()))
         if len(self._marks_of_file) == 1:
             return next(iter(self._marks_of_file))
-        other = _OTHER_MARK[self.usual_mark]
+        if mark == BARE_COMMA and self.usual_mark == ",":
+            return ","
+        usual = "," if mark == BARE_COMMA else self.usual_mark
+        other = _OTHER_MARK[usual]
         _refuse_any(
             pc.and_(doubtful, pc.match_substring(bare, other)),
             f"has a {other!r} that could mark decimals or thousands. Save the numbers with no thousands separator",
         )
-        return self.usual_mark
+        return usual
 
 
 def are_numbers(cells: pa.Array) -> pa.Array:
     """Whether each cell is a number with either decimal mark."""
     return pc.match_substring_regex(_undressed(cells), f"{_pattern('.')}|{_pattern(',')}")
+
+
+def unit_after_number(text: str) -> str | None:
+    """The "kg" of "12.3 kg"."""
+    match = _WITH_UNIT.fullmatch(text)
+    return match[1] if match else None
 
 
 @cache
@@ -125,9 +152,18 @@ def _undressed(cells: pa.Array) -> pa.Array:
     """Without currency and percent signs, and with a plain minus sign."""
     if not any_true(pc.match_substring_regex(cells, f"{_CURRENCY}|[%(\u2212]")):
         return cells
-    signed = pc.replace_substring_regex(pc.replace_substring(cells, "\u2212", "-"), r"^\((.*)\)$", r"-\1")
-    unprefixed = pc.replace_substring_regex(signed, f"^([-+]?){_CURRENCY}[{_SPACES}]?", r"\1")
-    return _without(unprefixed, f"[{_SPACES}]?({_CURRENCY}|%)$")
+    bare = pc.replace_substring(cells, "\u2212", "-")
+    for pattern, replacement in _UNDRESSING:
+        bare = pc.replace_substring_regex(bare, pattern, replacement)
+    return bare
+
+
+def _refuse_other_cells(cells: pa.Array, is_other: pa.Array) -> None:
+    if any_true(is_other):
+        row = pc.index(is_other, True).as_py()
+        has_unit = unit_after_number(cells[row].as_py())
+        advice = "a unit belongs in the column's name" if has_unit else "a missing value is an empty cell"
+        raise UnclearNumber(row, f"is not a number; {advice}")
 
 
 def _refuse_mixed_currencies(cells: pa.Array) -> None:

@@ -18,7 +18,7 @@ from lflc_weka.data.label_columns import label_columns, read_label_names
 from lflc_weka.data.names import folded, listed
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.table import Table
-from lflc_weka.errors import LflcError, excerpt
+from lflc_weka.errors import LflcError, excerpt, spelled
 
 FilePath = str | PathLike[str]
 
@@ -40,8 +40,8 @@ def load_dataset(
     Parameters
     ----------
     path : path, list of paths, or a pandas or Polars frame
-        Several files are joined: the first decides each column's kind, and the categories, tags and LIBSVM indices
-        are those of them all. Two are taken for training and test rows.
+        Several files are joined: the first that fills a column decides its kind, and the categories, tags and LIBSVM
+        indices are those of them all. Two are taken for training and test rows.
     xml : path, optional
         MULAN's label file. By default NAME.xml beside the data, and failing that ``-C`` in the relation.
     labels : int, str or list of str, optional
@@ -157,4 +157,5 @@ def _warn_of_labels_left_out(table: Table, schema: Schema, xml: Path | None) -> 
         left_out = [feature.name for feature in schema.features if feature.name in declared]
         if left_out:
             message = f"{table.path} declares more labels, which now count as features: {excerpt(', '.join(left_out))}"
-            warnings.warn(f"{message}. Name each with --id to leave it out", stacklevel=3)
+            remedy = spelled("Name each with `identifiers=NAME` to leave it out")
+            warnings.warn(f"{message}. {remedy}", stacklevel=3)

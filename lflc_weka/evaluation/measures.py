@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from lflc_weka.data.row_index import check_row_order
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation import given_arrays
 from lflc_weka.evaluation.answers import Answers
@@ -41,7 +42,8 @@ def measure(
     ----------
     truth : array, sparse matrix or data frame of shape (n, q)
         0 and 1, or -1 and +1. A cell that is NaN is unknown, and every measure skips it. Frames are matched by
-        column name, and beside a frame of scores the truth may be each row's tags.
+        column name, and beside a frame of scores the truth may be each row's tags. Rows are matched by position,
+        so pandas indexes that hold the same ids in different orders are refused.
     scores : array of shape (n, q), or a list of q arrays
         What ``predict_proba`` or ``decision_function`` gives.
     predicted : array or sparse matrix of shape (n, q), optional
@@ -68,6 +70,9 @@ def measure(
     """
     check_convention(convention)
     chosen = choose_measures(names)
+    check_row_order(
+        {"truth": truth, "scores": scores, "predicted": predicted, "probabilities": probabilities, "weights": weights}
+    )
     truth, scores, predicted, probabilities = given_arrays.matched_by_name(truth, scores, predicted, probabilities)
     truth = given_arrays.checked_truth(truth)
     if predicted is not None:

@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from lflc_weka.data.dataset import Dataset
-from lflc_weka.data.names import folded
-from lflc_weka.errors import LflcError, excerpt, file_error
-from lflc_weka.evaluation.arguments import ArgumentError, check_share
+from lflc_weka.errors import LflcError, argument_error, excerpt, file_error
+from lflc_weka.evaluation.arguments import check_share
 from lflc_weka.evaluation.splits import Split, Splitter
 from lflc_weka.numerics.matrices import Array, to_dense
 from lflc_weka.numerics.seeds import generator
@@ -42,18 +41,18 @@ class EvaluationProtocol:
 
     def __post_init__(self) -> None:
         if self.split not in SPLITS:
-            raise ArgumentError(f"`split` must be one of {', '.join(SPLITS)}, not {self.split!r}")
+            raise argument_error(f"`split` must be one of {', '.join(SPLITS)}, not {self.split!r}")
         if self.split == "given":
             for name in ("folds", "repeats", "train_fraction", "group_by", "order_by"):
                 if getattr(self, name):
-                    raise ArgumentError(
+                    raise argument_error(
                         f"`test` and `split=given` fix the split, so `{name}` does not apply. "
                         "To draw new splits from the rows of two files, give the second as `join`"
                     )
         if self.group_by and self.order_by:
-            raise ArgumentError("Give `group_by` or `order_by`, not both")
+            raise argument_error("Give `group_by` or `order_by`, not both")
         if (self.group_by or self.order_by) and self.split != "random":
-            raise ArgumentError(
+            raise argument_error(
                 f"`group_by` and `order_by` draw their own splits, so `split={self.split}` does not apply"
             )
         check_share("hide_labels", self.hide_labels or None)
@@ -95,7 +94,7 @@ class EvaluationProtocol:
         if self.split != "given":
             return list(self.splitter().splits(data.Y, data.column_values(self.group_by) if self.group_by else None))
         if not data.given_train:
-            raise ArgumentError("`split=given` needs data with a training and a test part of its own; or give `test`")
+            raise argument_error("`split=given` needs data with a training and a test part of its own; or give `test`")
         rows = np.arange(data.Y.shape[0])
         return [Split(1, 1, rows[: data.given_train], rows[data.given_train :])]
 
@@ -104,7 +103,7 @@ class EvaluationProtocol:
         twins = twin_groups(training.X, training.texts)
         if self.order_by:
             splitter = Splitter(folds, method="ordered")
-            groups = training.column_values(self.order_by)
+            groups = training.column_order(self.order_by)
         else:
             splitter = Splitter(folds, seed=self.seed)
             groups = _united(twins, training.column_values(self.group_by)) if self.group_by else twins
@@ -143,26 +142,20 @@ def protocols_of(settings: Mapping[str, Any], has_test_file: bool) -> list[Evalu
     names = [field.name for field in fields(EvaluationProtocol)]
     given = {name: settings[name] for name in names if settings.get(name) is not None}
     if has_test_file and given.setdefault("split", "given") != "given":
-        raise ArgumentError("`test` fixes the split, so `split` does not apply. To draw new splits, give it as `join`")
+        raise argument_error("`test` fixes the split, so `split` does not apply. To draw new splits, give it as `join`")
     varied = {name: np.array(given[name], dtype=object, ndmin=1).tolist() for name in VARIED if name in given}
     for name, values in varied.items():
         if not values:
-            raise ArgumentError(f"`{name}` has an empty list of values")
+            raise argument_error(f"`{name}` has an empty list of values")
     return [EvaluationProtocol(**(given | dict(zip(varied, values)))) for values in product(*varied.values())]
 
 
 def _times(data: Dataset, column: str) -> Array:
     """A column that the rows can be ordered by."""
-    times = data.column_values(column)
+    times = data.column_order(column)
     if np.isnan(times).any():
         line = data.lines[np.isnan(times).argmax()]
         raise file_error(data.path, line, f"the row has no {excerpt(column)}, so it has no place in the order")
-    for feature in data.schema.features:
-        if folded(feature.name) == folded(column) and list(feature.values) != sorted(feature.values):
-            raise LflcError(
-                f"{excerpt(column)} holds categories, whose order is unclear. Order by numbers or dates, "
-                "or name the column as an identifier to order by its text"
-            )
     return times
 
 
