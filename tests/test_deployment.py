@@ -101,3 +101,12 @@ def test_only_the_first_run_says_that_it_compiles(toy, tmp_path):
     assert first.stderr.count("Compiling") == 1
     assert "Compiling" not in second.stderr
     assert first.stdout == second.stdout
+
+
+def test_java_leaves_numpy_enough_stack():
+    script = """if True:
+        import numpy as np
+        from lflc_weka.bridge import jvm
+        jvm.start()
+        print(np.linalg.inv(2 * np.eye(600)).trace())"""
+    assert run(sys.executable, "-c", script, env={"OPENBLAS_NUM_THREADS": "2"}).stdout == "300.0\n"

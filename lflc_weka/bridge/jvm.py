@@ -25,6 +25,7 @@ PROPERTIES = ("-Djava.awt.headless=true", "-Dweka.packageManager.offline=true")
 _OPTIONS = (
     *PROPERTIES,
     "-Xrs",  # leaves Ctrl-C to Python
+    "-Xss8m",  # Java cuts the main thread's stack to this size, and OpenBLAS overruns the default 1 MB
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
 )
