@@ -1,3 +1,3 @@
 """The release, on its own so that any layer can read it."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -88,6 +88,7 @@ def write_arff(path: Path, X: Matrix, Y: Array) -> None:
 @click.argument("bibtex", type=Path)
 @click.argument("folder", type=Path)
 def main(bibtex: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     for name, X, Y in data_sets(bibtex):
         write_arff(folder / f"{name}.arff", X, Y)
 

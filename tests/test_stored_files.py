@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import lflc, problem
 from numpy.testing import assert_allclose
@@ -36,6 +37,8 @@ def recorded_for(path):
 def test_a_stored_model_predicts_as_it_did(path, request, monkeypatch):
     if path.stem == "mulan-br":
         monkeypatch.setenv("MEKA_HOME", str(request.getfixturevalue("meka_home")))
+    if path.stem == "sklearn-base" and hasattr(LogisticRegression(), "multi_class"):
+        pytest.skip("its pickle is of a later scikit-learn")
     recorded = recorded_for(path)
     learner = load(path, trust=len(zipfile.ZipFile(path).namelist()) > 2)
     rows = load_dataset(FIXTURES / recorded["data"], like=None if path.stem == "data-frame" else learner.schema_)
@@ -50,6 +53,15 @@ def test_every_kind_of_record_is_in_a_stored_model():
     current = FIXTURES.glob(f"models-{model_file.VERSION}/*.lflc")
     manifests = "".join(zipfile.ZipFile(path).read("model.json").decode() for path in current)
     assert [kind for kind in KINDS if f'"kind": "{kind}"' not in manifests] == []
+
+
+@pytest.mark.parametrize(("name", "warnings"), [("units-unrecorded", 0), ("units", 1)])
+def test_only_a_model_that_records_its_units_checks_them(name, warnings, recwarn):
+    learner = load(FIXTURES / "models-2" / f"{name}.lflc")
+    learner.predict(pd.DataFrame({"share": ["12%"], "wait": ["0:05"]}))
+    assert not recwarn
+    learner.predict(pd.DataFrame({"share": [12], "wait": ["0:05"]}))
+    assert len(recwarn) == warnings
 
 
 def test_a_stored_experiment_opens_whole(tmp_path):

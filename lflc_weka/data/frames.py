@@ -19,7 +19,7 @@ from lflc_weka.data.matrix_readers import Part, matrix_table
 from lflc_weka.data.names import NameIndex, check_names, listed
 from lflc_weka.data.schema import Schema, numbered_labels
 from lflc_weka.data.table import Attribute, Table
-from lflc_weka.data.units import unit_of
+from lflc_weka.data.units import UNRECORDED, unit_of
 from lflc_weka.errors import LflcError, excerpt
 from lflc_weka.numerics.matrices import Matrix, to_dense
 
@@ -106,7 +106,7 @@ def _feature_table(X: Any, like: Schema | None) -> Table:
 
 
 def _is_plain_number(feature: Attribute) -> bool:
-    return feature.kind == "numeric" and not unit_of(feature.spelling)
+    return feature.kind == "numeric" and unit_of(feature.spelling) in ("", UNRECORDED)
 
 
 def _labels(Y: Any, names: Sequence[str] | None) -> Labels:

@@ -12,6 +12,7 @@ from lflc_weka.persistence import container
 from lflc_weka.persistence.contents import Contents, Named
 from lflc_weka.persistence.decode import TreeReader
 from lflc_weka.persistence.encode import TreeWriter
+from lflc_weka.persistence.unrecorded_units import without_known_units
 from lflc_weka.persistence.version1.reader import Version1Reader
 from lflc_weka.state import InvalidState, expect
 from lflc_weka.version import __version__
@@ -27,7 +28,7 @@ def dumps(contents: Contents) -> bytes:
         learner = {"name": contents.learner.name, "parameters": parameters}
     else:
         learner = writer.write(contents.learner)
-    heading = {"format": FORMAT, "version": VERSION, "written_by": __version__}
+    heading = {"format": FORMAT, "version": VERSION, "written_by": __version__, "units": True}
     manifest = heading | {"learner": learner, "model": writer.write(contents.model)}
     return container.pack(manifest, writer.entries())
 
@@ -39,8 +40,13 @@ def loads(content: bytes, trust: bool, declare: Callable[[str], None]) -> Conten
     if version > VERSION:
         raise LflcError(f"has format version {version}, which needs a newer lflc-weka than {__version__}")
     if version == 1:
-        return Version1Reader(archive, trust, declare).contents(manifest["learner"])
-    reader = TreeReader(archive, trust, declare)
+        contents = Version1Reader(archive, trust, declare).contents(manifest["learner"])
+    else:
+        contents = _read_contents(manifest, TreeReader(archive, trust, declare))
+    return contents if manifest.get("units") else without_known_units(contents)
+
+
+def _read_contents(manifest: dict[str, Any], reader: TreeReader) -> Contents:
     model = reader.read(manifest["model"])
     expect(isinstance(model, Model), "the file holds a model")
     learner: Any = manifest["learner"]
