@@ -162,7 +162,9 @@ class Suites:
         yield ["Data", algorithm.upper(), f"`{baseline}`", "Speed-up"]
         ratios = []
         for name in self._chosen(splits):
-            ours = self._evaluate(name, algorithm, splits[name], "-p", "scale=none")
+            # Our runs are short enough for one hiccup of the machine to show.
+            runs = [self._evaluate(name, algorithm, splits[name], "-p", "scale=none") for _ in range(3)]
+            ours = sorted(runs, key=lambda one: one.seconds)[1]
             theirs = run(sys.executable, self.baselines, baseline, self._path(name), "--repeats", splits[name])
             ratios.append(theirs.seconds / ours.seconds)
             their_figures = f"{theirs.seconds:.1f} s, AP {theirs.precision:.3f}"

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, log_expit, logsumexp
 
 from lflc_weka.learners.core.beam import Beam, LinearSteps
+from lflc_weka.learners.core.network import _of_mean_probability
 
 DEPTH = 70
 rooms = pytest.mark.parametrize("room", [1, 4, 32])
@@ -47,3 +48,11 @@ def test_a_deep_chain_of_any_classifiers_keeps_the_most_probable_settings(room):
         values = np.vstack([beam.values(slot, [0], np.arange(depth)) for slot in range(beam.weights.shape[1])])
         found, beam = beam.average((own[depth] + values @ coefficients[depth])[None], room)
         assert expit(found[0]) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("centre", [0, 40, -2000, 2000, np.inf, -np.inf])
+def test_the_mean_over_forests_keeps_nearly_certain_labels_apart(centre):
+    log_odds = centre + 5 * np.random.default_rng(0).normal(size=(3, 20))
+    expected = logsumexp(log_expit(log_odds), axis=0) - logsumexp(log_expit(-log_odds), axis=0)
+    assert_allclose(_of_mean_probability(log_odds), expected, rtol=1e-12, atol=1e-12)

@@ -4,11 +4,15 @@ Label k's consensus matrix is W = B diag(w_k) B', where B has a column for every
 the rows in it. Multiplying by W through B costs one operation for each row and label, so W itself is never formed.
 """
 
+import math
+
 import numpy as np
+from scipy.linalg import lapack
 
 from lflc_weka.features.kmeans import cluster_spread_out
 from lflc_weka.features.labels import Sides, count_together
 from lflc_weka.numerics.compiled import in_place
+from lflc_weka.numerics.fortran import fortran
 from lflc_weka.numerics.lanes import LANES, aligned_zeros, load, multiply_add, padded, store, zeros_like
 from lflc_weka.numerics.matrices import Array, squared_norms, unit_rows
 
@@ -124,12 +128,13 @@ class Ensemble:
         consensus.multiply(V)
         norms = np.sqrt(squared_norms(V))[:, None]
         inverse_norms = 1 / np.where(norms > 0, norms, 1)
+        V = _first_columns(V, width)
         for _ in range(rounds):
             # W's singular values can differ by thousands, so single precision bears one product at a time.
-            V = _orthonormal(V[:, :width])
+            _orthonormalise(V)
             consensus.multiply(V)
             V *= inverse_norms
-            V = _orthonormal(V)
+            _orthonormalise(V)
             V *= inverse_norms
             consensus.multiply(V)
         return _left_vectors(V, count)
@@ -152,18 +157,32 @@ def _random_signs(rows: int, width: int, rng: np.random.Generator) -> Array:
     return np.subtract(bits, np.float32(0.5), out=signs)
 
 
-def _orthonormal(A: Array) -> Array:
-    """Columns of the same span, near enough to orthonormal that the iteration loses none of them."""
+def _first_columns(V: Array, width: int) -> Array:
+    if V.shape[1] == width:
+        return V
+    narrow = aligned_zeros((len(V), width), V.dtype)
+    narrow[:] = V[:, :width]
+    return narrow
+
+
+def _orthonormalise(A: Array) -> None:
+    """Keep the columns' span, and bring them near enough to orthonormal that the iteration loses none of them."""
     gram = (A.T @ A).astype(np.float64)
     lengths = np.sqrt(gram.diagonal()) + 1e-30
+    cosines = gram / (lengths[:, None] * lengths)
     # The shift outweighs single precision's error, so that dependent columns do no harm.
-    cosines = gram / np.outer(lengths, lengths) + 1e-6 * np.sqrt(len(gram)) * np.eye(len(gram))
-    try:
-        mixture = np.linalg.inv(np.linalg.cholesky(cosines)).T
-    except np.linalg.LinAlgError:
-        mixture = np.eye(len(gram))
+    cosines.flat[:: len(gram) + 1] += 1e-6 * math.sqrt(len(gram))
+    factor, failure = lapack.dpotrf(cosines)
+    mixture = np.eye(len(gram)) if failure else lapack.dtrtri(factor)[0]
     mixture /= lengths[:, None]
-    return np.matmul(A, mixture.astype(np.float32), out=aligned_zeros(A.shape, np.float32))
+    _mix_columns(A, mixture.astype(np.float32, order="C"), np.ones(1, np.float32))
+
+
+@in_place
+def _mix_columns(A: Array, upper_triangle: Array, one: Array) -> None:
+    """Replace A by its product with the triangle. SciPy's own wrapper would hold the GIL."""
+    rows, width = A.shape
+    fortran("strmm", "L", "L", "N", "N", width, rows, one, upper_triangle, width, A, width)
 
 
 def _left_vectors(A: Array, count: int) -> Array:

@@ -132,8 +132,9 @@ class CodeCache(NullCache):
         if content is None:
             _announce_compiling()
             return None
-        # numba's cache would first load the whole compiler, but finished code needs only the allocator.
-        rtsys.initialize(context)
+        # numba's cache would first load the whole compiler, but finished code needs at most the allocator.
+        if self._function.targetoptions.get("_nrt", True):
+            rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, result: CompileResult) -> None:

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
-_ROUTINES = {"dgemm": "cython_blas", "dgemv": "cython_blas", "dsyrk": "cython_blas", "dposv": "cython_lapack"}
+_ROUTINES = dict.fromkeys(("dgemm", "dgemv", "dsyrk", "strmm"), "cython_blas") | {"dposv": "cython_lapack"}
 
 for _name, _module in _ROUTINES.items():
     # Cached code finds a routine by this name, wherever it stands in the new process.
@@ -32,7 +32,10 @@ def _pointer(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def fortran(_: Any, name: Any, *arguments: Any) -> Any:
-    """``fortran("dgemv", "N", rows, ...)``, with the routine's own arguments: letters, numbers and arrays."""
+    """``fortran("dgemv", "N", rows, ...)``, with the routine's own arguments: letters, numbers and arrays.
+
+    A number in single precision must be given as an array.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         unpacked = cgutils.unpack_tuple(builder, values[1])

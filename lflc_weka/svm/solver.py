@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from lflc_weka.numerics import memory
 from lflc_weka.numerics.compiled import in_place
@@ -148,15 +148,13 @@ class _Fitter:
 
     def _hold_out(self, solution: Solution, folds: Array, start: Solution | None) -> None:
         """A fold starts from the same fold of a very similar problem, or else from the solution on all rows."""
-        is_out = folds == np.arange(folds.max() + 1)[:, None]
-        is_in = ~is_out
-        has_both_classes = abs(is_in @ self.signs) < is_in.sum(axis=1)
-        count = np.count_nonzero(has_both_classes)
+        solved = _folds_with_both_classes(folds, self.signs)
+        count = len(solved)
         if not count:
             return
         near_alphas = _near_fold_alphas(start, solution.alpha)
         iterates = Iterates(
-            upper=self.C * is_in[has_both_classes],
+            upper=np.where(folds == solved[:, None], 0.0, self.C),
             alpha=solution.alpha[None].repeat(count, axis=0) if near_alphas is None else near_alphas.copy(),
             weights=solution.weights[None].repeat(count, axis=0),
             values=solution.values[None].repeat(count, axis=0),
@@ -168,8 +166,7 @@ class _Fitter:
         if not self._optimise(iterates, effort, near=solution):
             # A fold that has reached w = 0 can be kept from its tolerance by rounding alone.
             self.converged &= min(map(spread, iterates.values)) < self.solver.noise
-        for values, rows in zip(iterates.values, is_out[has_both_classes]):
-            np.copyto(solution.held_out, values, where=rows)
+        _copy_held_out(iterates.values, iterates.upper, solution.held_out)
         solution.fold_alphas = iterates.alpha
 
     def _optimise(self, iterates: Iterates, effort: Effort, near: Solution | None) -> bool:
@@ -179,6 +176,21 @@ class _Fitter:
         converged = solver.optimise(iterates, effort)
         _centre_biases(self.signs, iterates.upper, iterates.alpha, iterates.values)
         return converged
+
+
+def _folds_with_both_classes(folds: Array, signs: Array) -> Array:
+    """The folds without whose rows both classes are left."""
+    rows_left = len(folds) - np.bincount(folds)
+    signs_inside = np.bincount(folds, weights=signs)
+    signs_left = signs_inside.sum() - signs_inside
+    return np.flatnonzero(abs(signs_left) < rows_left)
+
+
+@in_place
+def _copy_held_out(values: Array, upper: Array, held_out: Array) -> None:
+    for k in range(len(values)):
+        for i in range(len(held_out)):
+            held_out[i] = values[k, i] if upper[k, i] == 0 else held_out[i]
 
 
 def _near_fold_alphas(start: Solution | None, alpha: Array) -> Array | None:
@@ -206,7 +218,8 @@ def _reconcile(Z: Array, signs: Array, C: float, solution: Solution) -> None:
     if not free.any():
         return
     effects = np.column_stack([Z[free], np.ones(free.sum())]).T * signs[free]
-    mended = alpha[free] + np.linalg.lstsq(effects, np.append(error, 0))[0]
+    rounding = np.finfo(float).eps * max(effects.shape)
+    mended = alpha[free] + linalg.lstsq(effects, np.append(error, 0), rounding, lapack_driver="gelsy")[0]
     keeps_balance = abs(signs[free] @ (mended - alpha[free])) < 1e-11 * C
     if mended.min() >= 0 and mended.max() <= C and keeps_balance:
         alpha[free] = mended

@@ -10,7 +10,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_expit
 
 from lflc_weka.errors import LflcError
 from lflc_weka.features.base import FeatureMap, Views
@@ -69,11 +68,7 @@ class Network:
             return each_step[self.outputs[0]].T
         log_odds = np.empty((self.outputs.shape[1], X.shape[0]))
         for labels in blocks(len(log_odds), AVERAGED_CELLS // X.shape[0]):
-            # Equation 14: the mean probability, kept in logarithms so that near-certain labels do not tie.
-            each_forest = each_step[self.outputs[:, labels]]
-            present = np.logaddexp.reduce(log_expit(each_forest))
-            absent = np.logaddexp.reduce(log_expit(-each_forest))
-            log_odds[labels] = present - absent
+            log_odds[labels] = _of_mean_probability(each_step[self.outputs[:, labels]])
         return log_odds.T
 
     @cached_property
@@ -148,6 +143,18 @@ class Network:
             width = self.feature_map.width(step.label)
             if width is not None:
                 step.model.check(width + len(step.inputs))
+
+
+def _of_mean_probability(log_odds: Array) -> Array:
+    """Equation 14, over the first axis. Both sums are taken in logarithms, so that near-certain labels do not tie."""
+    denominators = 1 + np.exp(-abs(log_odds))
+
+    def log_total(exponents: Array) -> Array:
+        largest = np.maximum(exponents.max(axis=0), np.finfo(float).min)
+        with np.errstate(divide="ignore"):  # a constant label
+            return largest + np.log((np.exp(exponents - largest) / denominators).sum(axis=0))
+
+    return log_total(np.minimum(log_odds, 0)) - log_total(np.minimum(-log_odds, 0))
 
 
 def line_above(steps: list[Step], index: int) -> list[int]:
