@@ -48,6 +48,7 @@ def kinds(data):
         (["1 234,5 €", "\u22122 €", "N/A"], [1234.5, -2, NAN]),
         (["1'234.5", "12,34,567", "1e3"], [1234.5, 1234567, 1000]),
         (["12%", "0.5 %", ""], [0.12, 0.005, NAN]),
+        (["12%", "(5%)", "-5%"], [0.12, -0.05, -0.05]),
         (["1.234", "2.500", "?"], [1.234, 2.5, NAN]),
         (["USD 1,200.50", "7 USD", "#DIV/0!"], [1200.5, 7, NAN]),
         ([" $1,200.00 ", " $(537.15)", " $-   ", " $-   ", " $   5.00 "], [1200, -537.15, 0, 0, 5]),
@@ -82,6 +83,9 @@ def test_a_decimal_comma_in_training_counts_without_thousands_separators(table):
     [
         (["", "12%"], [12], "had % signs in training"),
         (["1,5%", "12%"], ["12"], "had % signs in training"),
+        (["5%", "12%"], ["5%", "12"], "had % signs in training"),
+        (["0", "12%"], ["12%", "0"], None),
+        ([5, 12], ["0", "12%"], "has % signs"),
         ([5, 12], ["12%"], "has % signs"),
         ([5, 12], pd.to_timedelta([5], "D"), "holds times or durations"),
         (pd.to_timedelta([5, 12], "D"), [5], "held times or durations"),
@@ -554,6 +558,11 @@ def test_identifiers_sort_as_people_sort_them(table, cells):
 def test_serials_and_dates_give_an_order(table, cells, role):
     data = load_dataset(table(x=[1, 2, 3], key=cells), labels="a", **{role: "key"})
     assert data.column_order("key").tolist() == [0, 1, 2]
+
+
+def test_serials_within_one_year_give_an_order(table):
+    path = table(x=[1, 2, 3], key=["INV-2024-04-002", "INV-2024-03-017", "INV-2024-11-001"])
+    assert load_dataset(path, labels="a", identifiers="key").column_order("key").tolist() == [1, 0, 2]
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,13 @@ def test_answers_are_encoded_as_if_the_coded_rows_were_not_there(codes, wild, us
     assert_array_equal(encoded(sparse.hstack([column, sparse.csr_matrix((len(column), 9))], "csr"))[:, 0], found)
 
 
-@pytest.mark.parametrize("codes", [[99999] * 3, [-999, 9999], [98, 98, 99, 99]], ids=str)
+def test_the_usual_prices_beside_a_small_one_are_no_codes():
+    prices = [0, 0.99, 14.99, 19.99]
+    found = encoded(np.repeat(prices, [700, 40, 130, 130])[:, None], new=np.array(prices)[:, None])[:, 0]
+    assert found[1] < 0.1 * found[2] < 0.09 * found[3]
+
+
+@pytest.mark.parametrize("codes", [[99999] * 3, [99] * 8, [-999, 9999], [98, 98, 99, 99]], ids=str)
 def test_a_rare_flag_stays_0_and_1_beside_codes(codes):
     found = encoded(np.array([0] * 90 + [1] * 5 + codes, float)[:, None])[:, 0]
     assert_allclose(found[:95], [0] * 90 + [1] * 5)

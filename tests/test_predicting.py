@@ -116,6 +116,17 @@ def test_a_file_without_a_receipt_can_only_be_written_as_it_is(model, new):
     assert "may hold true labels" in refusal("predict", model, new, "-o", output, "--probabilities")
 
 
+def test_corrected_arff_predictions_are_kept(model, new):
+    output = new.with_name("out.arff")
+    lflc("predict", model, new, "-o", output, "--probabilities")
+    lflc("predict", model, new, "-o", output)
+    text = output.read_text().rstrip()
+    corrected = text[:-1] + {"0": "1", "1": "0"}[text[-1]] + "\n"
+    output.write_text(corrected)
+    assert "may hold true labels" in refusal("predict", model, new, "-o", output)
+    assert output.read_text() == corrected
+
+
 def test_a_bad_row_leaves_the_earlier_output_as_it_was(toy, model, monkeypatch):
     monkeypatch.setattr(limits, "BLOCK_ROWS", 7)
     output = toy.with_name("out.csv")

@@ -90,8 +90,7 @@ class NumberReader:
         plain = pc.replace_substring(bare, _OTHER_MARK[decimal], "")
         has_thousands = not plain.equals(bare)
         numbers = _without(pc.replace_substring(plain, decimal, "."), f"[{_SPACES}]").cast(pa.float64())
-        is_percentage = pc.fill_null(pc.ends_with(cells, "%"), False).to_numpy(zero_copy_only=False)
-        divisors = np.where(is_percentage, 100, 1)
+        divisors = np.where(are_percentages(cells), 100, 1)
         if has_thousands:
             mark = decimal
         elif possible == [","]:
@@ -124,6 +123,11 @@ class NumberReader:
 def are_numbers(cells: pa.Array) -> pa.Array:
     """Whether each cell is a number with either decimal mark."""
     return pc.match_substring_regex(_undressed(cells), f"{_pattern('.')}|{_pattern(',')}")
+
+
+def are_percentages(cells: pa.Array) -> Array:
+    """The sign need not come last, as in the loss (5%)."""
+    return pc.fill_null(pc.match_substring(cells, "%"), False).to_numpy(zero_copy_only=False)
 
 
 def unit_after_number(text: str) -> str | None:

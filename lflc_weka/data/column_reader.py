@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lflc_weka.data import dates, units, words
-from lflc_weka.data.cell_numbers import NumberReader, UnclearNumber
+from lflc_weka.data.cell_numbers import NumberReader, UnclearNumber, are_percentages
 from lflc_weka.data.cells import TEXT, as_floats, as_milliseconds, as_texts, in_one_piece, is_date, is_time
 from lflc_weka.data.clock_times import looks_like_time, read_times
 from lflc_weka.data.column_kinds import holds_keys, likely_kind
@@ -53,6 +53,7 @@ class ColumnReader:
         self.error = error
         self.is_labelled = is_labelled
         self.is_first_batch = True
+        self.percentages: Array | None = None  # of the latest block, if its cells were more than plain numbers
 
     @property
     def attribute(self) -> Attribute:
@@ -63,6 +64,7 @@ class ColumnReader:
         """The values for a block. The texts of a string column are added to ``strings``."""
         if self.spelling == UNSEEN:
             return self._numbers_if_any(cells, lines)
+        self.percentages = None
         is_guessed = self.kind is None
         if is_guessed and (pa.types.is_dictionary(cells.type) or self._holds_keys(cells)):
             self.kind = "string"
@@ -73,14 +75,24 @@ class ColumnReader:
         elif is_guessed and np.isnan(values).all():
             self.spelling = UNSEEN
         elif is_guessed and self.kind == "numeric":
-            self.unit = _unit_shown(cells, values)
+            self.unit = self._unit_shown(cells, values)
         elif self.must_check_unit:
             self._warn_of_another_unit(cells, values)
         self.is_first_batch = False
         return values
 
+    def _unit_shown(self, cells: pa.ChunkedArray, values: Array) -> str:
+        if self.percentages is not None and self.percentages.any():
+            return units.PERCENT
+        return units.TIME if _hold_times(cells, values) else ""
+
     def _warn_of_another_unit(self, cells: pa.ChunkedArray, values: Array) -> None:
-        change = units.change_of_unit(self.unit, _unit_shown(cells, values), values)
+        found = self._unit_shown(cells, values)
+        if found == self.unit == units.PERCENT:
+            # Some cells may still lack the sign.
+            found = ""
+            values = np.where(self.percentages, np.nan, values)
+        change = units.change_of_unit(self.unit, found, values)
         if change:
             self.must_check_unit = False
             warnings.warn(f"{excerpt(self.name)} {change}", stacklevel=2)
@@ -163,6 +175,7 @@ class ColumnReader:
             numbers, self.spelling = self.numbers.read(_booleans_as_digits(cells), self.spelling)
         except UnclearNumber as error:
             raise self._unclear(cells[error.row].as_py(), lines[error.row], error) from None
+        self.percentages = are_percentages(cells)
         return numbers
 
     def _dates(self, cells: pa.Array, lines: Array) -> Array:
@@ -192,17 +205,13 @@ class ColumnReader:
         return f"If the column holds categories, texts or identifiers, name it with {ways}"
 
 
-def _unit_shown(cells: pa.ChunkedArray, values: Array) -> str:
-    """A column's first number speaks for all."""
+def _hold_times(cells: pa.ChunkedArray, values: Array) -> bool:
+    """Times do not mix with numbers, so the first speaks for all."""
     if is_time(cells.type):
-        return units.TIME
+        return True
     filled = np.flatnonzero(~np.isnan(values))
     first = cells[int(filled[0])].as_py() if len(filled) else None
-    if not isinstance(first, str):
-        return ""
-    if looks_like_time(first.strip()):
-        return units.TIME
-    return units.PERCENT if "%" in first else ""
+    return isinstance(first, str) and looks_like_time(first.strip())
 
 
 def _with_nulls(cells: pa.ChunkedArray) -> pa.Array:

@@ -50,8 +50,11 @@ def _are_serials(distinct: list[str]) -> bool:
     """Only their digits differ. If several numbers do, a year must lead, as in 2024-Q1 but not in Q1 2024."""
     if len({_DIGITS.sub("0", text) for text in distinct}) > 1:
         return False
-    varying = [numbers for numbers in zip(*map(_DIGITS.findall, distinct)) if len(set(numbers)) > 1]
-    return len(varying) == 1 or (bool(varying) and all(map(_YEAR.fullmatch, varying[0])))
+    places = list(zip(*map(_DIGITS.findall, distinct)))
+    varying = [place for place, numbers in enumerate(places) if len(set(numbers)) > 1]
+    if len(varying) < 2:
+        return bool(varying)
+    return any(all(map(_YEAR.fullmatch, numbers)) for numbers in places[: varying[0] + 1])
 
 
 def _cause(distinct: list[str]) -> UnclearDate:

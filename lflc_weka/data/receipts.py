@@ -1,4 +1,4 @@
-"""Know a file again as our own output, in a format that has no place for a mark.
+"""Know a file again as our own output, unchanged.
 
 A receipt is a hidden file beside the output, with the SHA-256 of what was written. So it does not cover a copy, an
 edited file, or another file that has since taken the name.
@@ -28,6 +28,11 @@ def has_receipt(output: Path) -> bool:
         return _receipt_path(output).read_bytes() == digest_of(output).encode()
     except OSError:
         return False
+
+
+def was_changed(output: Path) -> bool:
+    """Whether it has a receipt, but for other bytes."""
+    return _receipt_path(output).is_file() and not has_receipt(output)
 
 
 def _receipt_path(output: Path) -> Path:

@@ -25,5 +25,5 @@ def change_of_unit(trained: str, found: str, values: Array) -> str | None:
     if trained == TIME:
         return "held times or durations in training, so its plain numbers are read as milliseconds"
     if (abs(values) > 1).any():
-        return "had % signs in training and has none here, so 12 is read as 1200%. Write 12% or 0.12"
+        return "had % signs in training and has numbers without one here, so 12 is read as 1200%. Write 12% or 0.12"
     return None

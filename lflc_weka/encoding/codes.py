@@ -11,6 +11,8 @@ from lflc_weka.numerics.matrices import Array
 
 CODE_DISTANCE = 10
 """A value that lies this many times their range away from the real values is a code."""
+OUTNUMBERING_DISTANCE = 50
+"""The same for values that fill most rows off a peak: 99 beside 0 and 1 is a code, but not 15 beside 0 and 1."""
 MOST_AT_AN_END = 4
 """Three codes, such as 997, 998 and 999, and one wild value."""
 FAMILY_RATIO = 1.5
@@ -55,6 +57,9 @@ def real_range(rising: Array, fewest: float, tail: int, peak: float | None = Non
         coded_rows = sum(outsider.rows for outsider in outsiders if outsider.distance > CODE_DISTANCE)
         real_rows = len(rising) - sum(outsider.rows for outsider in outsiders)
         if coded_rows <= tail or real_rows < fewest:
+            continue
+        are_far = all(outsider.distance > OUTNUMBERING_DISTANCE for outsider in outsiders if outsider.rows > 1)
+        if peak is not None and coded_rows > real_rows and not are_far:
             continue
         real_values = len(values) - len(outsiders)
         if _are_codes(low_end, real_values) and _are_codes(high_end, real_values):

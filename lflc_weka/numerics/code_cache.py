@@ -32,6 +32,7 @@ from lflc_weka.numerics.fingerprint import fingerprint
 REMEDY = "Set NUMBA_CACHE_DIR to a writable folder"
 
 _SUFFIX = ".compiled"
+_ALLOCATOR_SYMBOLS = b"NRT_"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _log = logging.getLogger(__name__)
 
@@ -133,7 +134,7 @@ class CodeCache(NullCache):
             _announce_compiling()
             return None
         # numba's cache would first load the whole compiler, but finished code needs at most the allocator.
-        if self._function.targetoptions.get("_nrt", True):
+        if _ALLOCATOR_SYMBOLS in content:
             rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(content))
 

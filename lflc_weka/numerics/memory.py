@@ -1,6 +1,7 @@
 """Refuse at the start a job that the memory cannot hold."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,7 +17,17 @@ PYTHON_BYTES = 0.19 * GIB
 OWN_GROUPS = Path("/proc/self/cgroup")
 GROUP_ROOT = Path("/sys/fs/cgroup")
 
-_claims: list[float] = []
+_claiming = threading.Lock()
+
+
+def _renew_lock() -> None:
+    """In a forked child, the thread that held the lock is gone."""
+    global _claiming
+    _claiming = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)
 
 
 def budget() -> float:
@@ -40,13 +51,10 @@ def require(needed: float, job: str, remedy: str) -> None:
 
 @contextmanager
 def claimed(needed: float, job: str, remedy: str) -> Iterator[None]:
-    """For a need that no estimate can foresee. It comes on top of what is in use, and of other threads' claims."""
-    _claims.append(needed)
-    try:
-        require(psutil.Process().memory_info().rss + sum(_claims), job, remedy)
+    """For a need that no estimate can foresee. It comes on top of what is in use, so threads take turns."""
+    with _claiming:
+        require(psutil.Process().memory_info().rss + needed, job, remedy)
         yield
-    finally:
-        _claims.remove(needed)
 
 
 @cache

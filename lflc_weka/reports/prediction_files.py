@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from lflc_weka.data.output import atomic_file
-from lflc_weka.data.receipts import digest_of, has_receipt, write_receipt
+from lflc_weka.data.receipts import digest_of, has_receipt, was_changed, write_receipt
 from lflc_weka.data.row_files import RowFile
 from lflc_weka.data.schema import Schema
 from lflc_weka.errors import file_error
@@ -35,7 +35,7 @@ def prediction_file(
         if is_doubtful and digest_of(Path(stream.name)) != digest_of(output):
             raise file_error(output, None, _DOUBTFUL_FILE)
     # True labels may equal the predictions, so a doubtful file never gets a receipt.
-    if not is_doubtful and output.is_file() and writer.title_of(output) is None:
+    if not is_doubtful and output.is_file():
         write_receipt(output)
 
 
@@ -49,7 +49,7 @@ def _check_existing(
     if title is not None:
         if not _OWN_TITLE.fullmatch(title):
             raise file_error(output, None, _OTHER_FILE)
-        return False
+        return was_changed(output)
     if has_receipt(output):
         return False
     names = _bare(writer.names_of(output))

@@ -27,6 +27,12 @@ SHARED_CELLS = 2**21
 """From this size on, an SVM is worth a Hessian of its own, and so can go to another thread."""
 
 
+def system_bytes(rows: int, width: float) -> float:
+    """The memory of a solver's Newton systems, and of those of the fold that its thread is solving."""
+    hessians = 2 if rows * width >= SHARED_CELLS else 1
+    return hessians * 8.0 * 4 * min(rows, width) ** 2
+
+
 class _Room(NamedTuple):
     """The solver's working arrays.
 

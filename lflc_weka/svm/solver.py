@@ -11,7 +11,7 @@ from lflc_weka.numerics.compiled import in_place
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.svm.coordinate import SparseSolver
 from lflc_weka.svm.interface import Effort, Iterates, Solver, spread
-from lflc_weka.svm.newton import DenseSolver
+from lflc_weka.svm.newton import DenseSolver, system_bytes
 from lflc_weka.svm.working_set import narrowed
 
 TOLERANCE = 1e-4
@@ -109,8 +109,8 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
 def _solve_densified(Z: Matrix, y: Array, C: float, folds: Array) -> Solution:
     """Newton's method does not mind the scales that keep coordinate descent from converging."""
     rows, width = Z.shape
-    needed = 8.0 * (2 * rows * width + 4 * min(rows, width) ** 2)
-    with memory.claimed(needed, "An SVM on badly scaled sparse rows", "Use scale=robust, a lower C, or n_jobs=1."):
+    needed = 8.0 * 2 * rows * width + system_bytes(rows, width)
+    with memory.claimed(needed, "An SVM on badly scaled sparse rows", "Use scale=robust, or a lower C."):
         return solve(Z.toarray(), y, C, folds)
 
 

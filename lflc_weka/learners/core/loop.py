@@ -20,6 +20,7 @@ from lflc_weka.numerics.seeds import generator
 from lflc_weka.numerics.threads import thread_map
 from lflc_weka.numerics.twins import grouped_folds
 from lflc_weka.svm.calibration import FOLDS
+from lflc_weka.svm.newton import system_bytes
 
 ANCESTORS = ("marginal", "observed", "predicted")
 _UNFITTED = Constant(False)
@@ -208,7 +209,7 @@ def loop_memory(
     widest = np.sort(widths)[-threads:].astype(float) + ancestors
     if dense or not sparse.issparse(training.X):
         features = 8 * rows * widest.sum()
-        newton_systems = 8 * (4 * np.minimum(widest, rows) ** 2).sum()
+        newton_systems = sum(system_bytes(rows, width) for width in widest)
         # Centred, with the ancestors' columns, and what the allocator keeps of both.
         solving = (3 if ancestors else 2) * features + newton_systems
     else:
