@@ -88,7 +88,7 @@ class ColumnReader:
 
     def _warn_of_another_unit(self, cells: pa.ChunkedArray, values: Array) -> None:
         found = self._unit_shown(cells, values)
-        if found == self.unit == units.PERCENT:
+        if found == self.unit == units.PERCENT and self.percentages is not None:
             # Some cells may still lack the sign.
             found = ""
             values = np.where(self.percentages, np.nan, values)
