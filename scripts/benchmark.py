@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py DATA_DIR [SUITE...] [--only NAME]...
 
-All suites take about half an hour on two cores; run nothing else meanwhile. It needs GNU time and, for the suites
+All suites take about an hour on two cores; run nothing else meanwhile. It needs GNU time and, for the suites
 `mulan` and `plugin`, a JDK and the jars that scripts/build_jars.py gathers.
 """
 
@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -215,9 +216,8 @@ def main(
 ) -> None:
     # Compile the loops now, so that no figure includes it. Those for sparse rows need a sparse data set.
     samples = [DIGITS, *filter(None, [find_data("enron", data_dir)])]
-    for checkout in filter(None, [CHECKOUT, earlier]):
-        for sample in samples:
-            lflc("evaluate", sample, "--repeats", 1, checkout=checkout)
+    for checkout, sample, algorithm in product(filter(None, [CHECKOUT, earlier]), samples, ("lflc", "lflc-plus")):
+        lflc("evaluate", sample, "-a", algorithm, "--repeats", 1, checkout=checkout)
     with tempfile.TemporaryDirectory() as scratch:
         suites = Suites(data_dir, Path(scratch), generated or Path(scratch), baselines, earlier, only)
         for name in names or SUITES:
