@@ -42,6 +42,10 @@ def real_range(rising: Array, fewest: float, tail: int, peak: float | None = Non
     """
     values, rows = _tally(rising, peak)
     found = (-inf, inf)
+    surely_real = values[MOST_AT_AN_END:-MOST_AT_AN_END]
+    # In most columns no value is far enough to be a code, whichever of the ends are real.
+    if len(surely_real) and values[-1] - values[0] <= CODE_DISTANCE * (surely_real[-1] - surely_real[0]):
+        return found
     # Only a few values at each end can be codes, and Python is quicker than NumPy on so few.
     lowest = list(zip(values[: MOST_AT_AN_END + 1].tolist(), rows[: MOST_AT_AN_END + 1].tolist()))
     highest = list(zip(values[: -MOST_AT_AN_END - 2 : -1].tolist(), rows[: -MOST_AT_AN_END - 2 : -1].tolist()))
