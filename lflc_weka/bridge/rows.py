@@ -17,6 +17,7 @@ from lflc_weka.errors import argument_error
 from lflc_weka.numerics.matrices import Array, Matrix
 
 MAX_DOUBLES = 2**28 - 1
+KEPT_HEADERS = 256
 
 
 class SharedMemory(NamedTuple):
@@ -29,7 +30,7 @@ class SharedMemory(NamedTuple):
 _spare: list[SharedMemory] = []
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=KEPT_HEADERS)
 def header(value_counts: bytes) -> Any:
     """Weka's attributes, from an int32 array with each one's number of nominal values and the class last."""
     return java_class("lflc.bridge.Rows").header(np.frombuffer(value_counts, np.int32))

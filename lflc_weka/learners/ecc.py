@@ -15,6 +15,7 @@ from lflc_weka.learners.core.network import Network
 from lflc_weka.learners.core.parameters import FLAG, learner, parameter, whole
 from lflc_weka.learners.core.training import Training
 from lflc_weka.numerics.matrices import Array, Matrix, byte_size
+from lflc_weka.numerics.memory import return_freed
 from lflc_weka.numerics.seeds import generator
 from lflc_weka.numerics.threads import thread_count
 from lflc_weka.prediction import Prediction
@@ -86,7 +87,10 @@ class ECC(BaseLearnerUser):
             training = training.take(np.sort(rng.integers(rows, size=rows)))
         # Its own seed gives each chain its own calibration folds.
         training = replace(training, seed=int(rng.integers(2**31)))
-        return fit_network(training, IdentityMap(), chain(order), base, self.n_jobs)
+        network = fit_network(training, IdentityMap(), chain(order), base, self.n_jobs)
+        # Otherwise each chain's weights would pin the room of its working copies.
+        return_freed()
+        return network
 
     def _memory(self, training: Training) -> float:
         labels = training.Y.shape[1]

@@ -1,6 +1,8 @@
 """Refuse at the start a job that the memory cannot hold."""
 
+import ctypes
 import os
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -55,6 +57,12 @@ def claimed(needed: float, job: str, remedy: str) -> Iterator[None]:
     with _claiming:
         require(psutil.Process().memory_info().rss + needed, job, remedy)
         yield
+
+
+def return_freed() -> None:
+    """glibc keeps freed memory that lies between small, lasting arrays, until it is asked to give it back."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache

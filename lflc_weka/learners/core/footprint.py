@@ -7,16 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+import numpy as np
+
+from lflc_weka.bridge.rows import KEPT_HEADERS
 from lflc_weka.data.limits import COPIES_WHILE_READING, MAX_DENSE_LABEL_CELLS
 from lflc_weka.learners.core.training import Examples, Training
 from lflc_weka.model import BLOCK_CELLS
-from lflc_weka.numerics.matrices import byte_size
+from lflc_weka.numerics.matrices import Array, byte_size
 from lflc_weka.numerics.memory import PYTHON_BYTES
 
 JAVA_BYTES = 0.17 * 2**30
 """The JVM, with the young part of its heap filled."""
 JAVA_GARBAGE_BYTES = 2**28
 """Large rows outlive a collection, and pile up in the part of Java's heap that is seldom collected."""
+JAVA_ATTRIBUTE_BYTES = 300
+"""What a long run was measured to take for each attribute of a kept header."""
 
 _all_rows = ContextVar("all_rows", default=0)
 
@@ -52,3 +57,9 @@ def in_java(handed_over: float) -> float:
     shared = 1.5 * handed_over
     heap = max(2 * handed_over, min(6 * handed_over, JAVA_GARBAGE_BYTES))
     return shared + heap
+
+
+def java_headers(widths: Array) -> float:
+    """Java keeps a header for each number of columns, and in a chain each label has its own."""
+    kept_widths = np.unique(widths)[-KEPT_HEADERS:]
+    return float(JAVA_ATTRIBUTE_BYTES * kept_widths.sum())

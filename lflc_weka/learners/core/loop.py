@@ -216,7 +216,8 @@ def loop_memory(
         features = len(widest) * 1.4 * byte_size(training.X)
         solving = 2 * features
     for_each_row = 8.0 * len(widest) * rows * (40 + 2 * ancestors)
-    in_java = footprint.in_java(features) if uses_java else 0
+    full_widths = widths + np.minimum(np.arange(len(widths)), ancestors)
+    in_java = footprint.in_java(features) + footprint.java_headers(full_widths) if uses_java else 0
 
     steps = steps_per_label * labels
     kept = steps * (1000 + 8 * widths.mean() + 8 * ancestors) + 2 * rows * labels
