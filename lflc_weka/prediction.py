@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
     def empty(cls, shape: tuple[int, ...]) -> Self:
         return cls(np.empty(shape), np.empty(shape), np.empty(shape, np.int8))
 
-    def put(self, rows: Array | slice, part: "Prediction") -> None:
+    def put(self, rows: Array | slice, part: Prediction) -> None:
         for target, values in zip(self, part):
             target[rows] = values
 

@@ -5,12 +5,10 @@ The kind and the field names are part of the model format, so changing one needs
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-
-Class = TypeVar("Class", bound=type)
 
 Sizes = dict[str, int]
 """The lengths that a record's named dimensions have taken so far."""
@@ -53,7 +51,7 @@ class Kind(NamedTuple):
 KINDS: dict[str, Kind] = {}
 
 
-def stored(kind: str, /, **fields: Check) -> Callable[[Class], Class]:
+def stored[Class: type](kind: str, /, **fields: Check) -> Callable[[Class], Class]:
     """Let the named attributes of a class be saved as data. Attributes that are not named are not saved."""
 
     def register(cls: Class) -> Class:

@@ -182,7 +182,7 @@ def _users_file_of(name: str) -> str | None:
         if top is None or (top.origin and not is_users_file(top.origin)):
             return None
         found = find_spec(name)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
     return found.origin if found and found.origin and is_users_file(found.origin) else None
 

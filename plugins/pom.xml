@@ -17,7 +17,7 @@
     <dependency>
       <groupId>org.eclipse.jdt</groupId>
       <artifactId>ecj</artifactId>
-      <version>3.36.0</version>
+      <version>3.46.100</version>
     </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ Needs Maven, to gather MEKA and a fixed compiler into plugins/target/lib.
 
 import io
 import os
+import shutil
 import subprocess
 import tempfile
 import zipfile
@@ -13,7 +14,7 @@ from pathlib import Path
 import click
 
 from lflc_weka.bridge.hosts import PLUGIN_JAR, java_command
-from lflc_weka.bridge.jvm import JAR, weka_jars
+from lflc_weka.bridge.jvm import JAR, LEAST_JAVA, weka_jars
 
 PLUGINS = Path(__file__).resolve().parents[1] / "plugins"
 LIBRARIES = PLUGINS / "target" / "lib"
@@ -22,6 +23,7 @@ LIBRARIES = PLUGINS / "target" / "lib"
 def gather_libraries() -> None:
     done = LIBRARIES / ".gathered"
     if not done.exists() or done.stat().st_mtime < (PLUGINS / "pom.xml").stat().st_mtime:
+        shutil.rmtree(LIBRARIES, ignore_errors=True)  # or an earlier version of a jar would stay beside the new one
         command = ["mvn", "-B", "-q", "dependency:copy-dependencies", f"-DoutputDirectory={LIBRARIES}"]
         subprocess.run(command, cwd=PLUGINS, check=True)
         done.touch()
@@ -30,7 +32,16 @@ def gather_libraries() -> None:
 def compile_java(sources: Path, classpath: list[str], classes: Path) -> None:
     compiler_jars = [str(jar) for jar in LIBRARIES.glob("ecj-*.jar")]
     compiler = java_command(compiler_jars, "org.eclipse.jdt.internal.compiler.batch.Main")
-    options = ["-8", "-encoding", "UTF-8", "-proc:none", "-cp", os.pathsep.join(classpath), "-d", str(classes)]
+    options = [
+        f"-{LEAST_JAVA}",
+        "-encoding",
+        "UTF-8",
+        "-proc:none",
+        "-cp",
+        os.pathsep.join(classpath),
+        "-d",
+        str(classes),
+    ]
     files = map(str, sorted(sources.rglob("*.java")))
     subprocess.run([*compiler, *options, *files], check=True)
 

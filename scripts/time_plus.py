@@ -31,7 +31,7 @@ class Seconds(NamedTuple):
     def __str__(self) -> str:
         return f"{self.wall:.1f} s ({self.processor:.1f} CPU s)"
 
-    def ratio_to(self, other: "Seconds") -> str:
+    def ratio_to(self, other: Seconds) -> str:
         return f"{self.wall / other.wall:.1f} times ({self.processor / other.processor:.1f} in CPU s)"
 
 

@@ -37,8 +37,6 @@ def recorded_for(path):
 def test_a_stored_model_predicts_as_it_did(path, request, monkeypatch):
     if path.stem == "mulan-br":
         monkeypatch.setenv("MEKA_HOME", str(request.getfixturevalue("meka_home")))
-    if path.stem == "sklearn-base" and hasattr(LogisticRegression(), "multi_class"):
-        pytest.skip("its pickle is of a later scikit-learn")
     recorded = recorded_for(path)
     learner = load(path, trust=len(zipfile.ZipFile(path).namelist()) > 2)
     rows = load_dataset(FIXTURES / recorded["data"], like=None if path.stem == "data-frame" else learner.schema_)

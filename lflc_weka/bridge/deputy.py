@@ -11,12 +11,10 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from lflc_weka.errors import LflcError
 from lflc_weka.startup import prepare_process, private_pipes
-
-Output = TypeVar("Output")
 
 
 class _Deputy:
@@ -24,7 +22,7 @@ class _Deputy:
         self._lock = threading.Lock()
         self._process: Any = None
 
-    def call(self, function: Callable[..., Output], *arguments: Any) -> Output:
+    def call[Output](self, function: Callable[..., Output], *arguments: Any) -> Output:
         with self._lock:
             if self._process is None:
                 self._process = _start()
@@ -57,7 +55,7 @@ def _start() -> subprocess.Popen[bytes]:
 _deputies: dict[int, _Deputy] = {}
 
 
-def delegate(function: Callable[..., Output], *arguments: Any) -> Output:
+def delegate[Output](function: Callable[..., Output], *arguments: Any) -> Output:
     """Call a module's function in this process's deputy, which starts at the first call and ends with the process."""
     return _deputies.setdefault(os.getpid(), _Deputy()).call(function, *arguments)
 

@@ -1,10 +1,9 @@
 """Find Java and the user's MEKA or MULAN, for work that runs in a JVM of its own."""
 
 import os
-import shutil
 from pathlib import Path
 
-from lflc_weka.bridge.jvm import INSTALL_JAVA, PROPERTIES
+from lflc_weka.bridge.jvm import COMMON_OPTIONS, INSTALL_JAVA, chosen_java
 from lflc_weka.errors import LflcError, argument_error
 
 PLUGIN_JAR = Path(__file__).with_name("lflc-weka.jar")
@@ -13,13 +12,11 @@ STOCK_SMO = "weka.classifiers.functions.SMO"
 
 def java_command(classpath: list[str], main_class: str) -> list[str]:
     """The command that runs a class, in the Java of ``JAVA_HOME`` or else the one on the path."""
-    java = shutil.which("java")
-    if home := os.environ.get("JAVA_HOME"):
-        java = shutil.which("java", path=Path(home, "bin")) or java
+    java = chosen_java()
     if not java:
         raise LflcError(f"No java command was found. {INSTALL_JAVA}")
     opens = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # Weka's package loader needs it
-    return [java, opens, *PROPERTIES, "-cp", os.pathsep.join(classpath), main_class]
+    return [java, opens, *COMMON_OPTIONS, "-cp", os.pathsep.join(classpath), main_class]
 
 
 def meka_classpath(home: str | Path) -> str:

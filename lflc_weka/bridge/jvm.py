@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import re
+import shutil
 import sys
 import threading
 from collections.abc import Iterator
@@ -16,14 +17,19 @@ from typing import Any
 from lflc_weka.errors import LflcError, argument_error
 
 JAR = Path(__file__).with_name("lflc-bridge.jar")
+LEAST_JAVA = 25
 INSTALL_JAVA = (
-    "Install a Java runtime, version 11 or later (Debian, Ubuntu: apt install default-jre-headless; "
-    "macOS: brew install openjdk; conda: conda install openjdk), and set JAVA_HOME if it is not found"
+    f"Install a Java runtime, version {LEAST_JAVA} or later (as with apt install openjdk-{LEAST_JAVA}-jre-headless, "
+    "brew install openjdk or conda install openjdk), and set JAVA_HOME if it is not found"
 )
-# Unless it is offline, Weka may download its list of packages when it loads the installed ones.
-PROPERTIES = ("-Djava.awt.headless=true", "-Dweka.packageManager.offline=true")
+_WITHOUT_JAVA = "Or do without Weka: `base=native` fits the same SVM."
+COMMON_OPTIONS = (
+    "-Djava.awt.headless=true",
+    "-Dweka.packageManager.offline=true",  # or Weka may download its list of packages when it loads the installed ones
+    "--enable-native-access=ALL-UNNAMED",  # or Java warns of JPype and of Weka's linear algebra
+)
 _OPTIONS = (
-    *PROPERTIES,
+    *COMMON_OPTIONS,
     "-Xrs",  # leaves Ctrl-C to Python
     "-Xss8m",  # Java cuts the main thread's stack to this size, and OpenBLAS overruns the default 1 MB
     "-XX:+UseSerialGC",
@@ -119,7 +125,33 @@ def _start() -> None:
             jpype.addClassPath(jar)
     else:
         _launch(classpath)
+    _require_recent()
     _wrapper().started = True
+
+
+def _require_recent() -> None:
+    system = _loaded_class("java.lang.System")
+    version = system.getProperty("java.specification.version")
+    if float(version) < LEAST_JAVA:
+        home = system.getProperty("java.home")
+        raise argument_error(f"The Java at {home} is version {version}. {INSTALL_JAVA}. {_WITHOUT_JAVA}")
+
+
+def chosen_java() -> str | None:
+    """The java command of ``JAVA_HOME``, or else the one on the path."""
+    home = os.environ.get("JAVA_HOME")
+    in_home = shutil.which("java", path=Path(home, "bin")) if home else None
+    return in_home or shutil.which("java")
+
+
+def _chosen_library() -> str | None:
+    """JPype's own search ignores the path, and so can find an older Java. None leaves the search to it."""
+    java = chosen_java()
+    if not java:
+        return None
+    home = Path(java).resolve().parent.parent
+    library = home / "lib" / "server" / "libjvm.so"
+    return str(library) if library.exists() else None
 
 
 def _launch(classpath: list[str]) -> None:
@@ -128,12 +160,9 @@ def _launch(classpath: list[str]) -> None:
 
     options = [*_OPTIONS, *_heap_options()]
     try:
-        jpype.startJVM(*options, classpath=classpath, convertStrings=True, interrupt=False)
+        jpype.startJVM(*options, jvmpath=_chosen_library(), classpath=classpath, convertStrings=True, interrupt=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise argument_error(
-            f"Weka needs Java, and none could be started. {INSTALL_JAVA}. "
-            "Or do without Weka: `base=native` fits the same SVM."
-        ) from error
+        raise argument_error(f"Weka needs Java, and none could be started. {INSTALL_JAVA}. {_WITHOUT_JAVA}") from error
     system = jpype.JClass("java.lang.System")
     system.setOut(system.err)  # some classifiers print, and standard output is for results
     if threading.current_thread() is not threading.main_thread():

@@ -96,7 +96,7 @@ def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
     print_summary(summary, measures, form)
 
 
-def _measures(given: options.Options, form: str) -> dict[str, "Measure"]:
+def _measures(given: options.Options, form: str) -> dict[str, Measure]:
     from lflc_weka.evaluation.registry import choose_measures, require_per_label
 
     default = "all" if form == "mulan" or given["per_label"] else "paper"

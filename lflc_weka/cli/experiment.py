@@ -51,7 +51,7 @@ def experiment(context: click.Context, paths: tuple[Path, ...], algorithms: tupl
     context.exit(1 if results.failures else 0)
 
 
-def say_outcome(results: "Results") -> None:
+def say_outcome(results: Results) -> None:
     from lflc_weka.experiments.runner import failure_lines
 
     for line in failure_lines(results.failures):

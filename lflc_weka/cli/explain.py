@@ -65,7 +65,7 @@ def _check_usage(context: click.Context, path: Path | None, form: str, given: di
         raise click.UsageError("The options for reading go with DATA.")
 
 
-def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["TextTable"]:
+def _row_tables(model: Model, path: Path, given: dict[str, Any]) -> list[TextTable]:
     from lflc_weka.reports.explanation import reason_tables
     from lflc_weka.reports.reasons import explain_row
 
@@ -77,7 +77,7 @@ def _row_tables(model: "Model", path: Path, given: dict[str, Any]) -> list["Text
     return tables
 
 
-def _print(tables: list["TextTable"]) -> None:
+def _print(tables: list[TextTable]) -> None:
     from lflc_weka.reports.terminal import print_table
 
     for table in tables:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +13,7 @@ from lflc_weka.evaluation.conventions import CONVENTIONS
 if TYPE_CHECKING:
     from lflc_weka.evaluation.recipe import Recipe
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+type Command = Callable[..., Any]
 Options = dict[str, Any]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -153,7 +153,7 @@ def parameter_grid(options: Options) -> dict[str, list[Any]]:
     return grid
 
 
-def recipe(options: Options) -> "Recipe":
+def recipe(options: Options) -> Recipe:
     """The one learner that the options name."""
     from lflc_weka.evaluation.assignments import parse_grid
     from lflc_weka.experiments.grid import DEFAULT_LEARNER, LearnerGrid, SharedChoices, single_recipe
@@ -166,7 +166,7 @@ def recipe(options: Options) -> "Recipe":
     return single_recipe(LearnerGrid.parse(algorithms[0]), shared)
 
 
-def recipe_starting_java(options: Options) -> "Recipe":
+def recipe_starting_java(options: Options) -> Recipe:
     """``recipe``, for a command that trains it. If that needs the JVM, it starts meanwhile on another core."""
     from lflc_weka.bridge import jvm
 

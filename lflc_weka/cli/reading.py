@@ -40,10 +40,10 @@ def reading_arguments(given: Options) -> dict[str, Any]:
 def load_data(
     path: Path | Sequence[Path],
     given: Options,
-    like: "Dataset | Schema | None" = None,
+    like: Dataset | Schema | None = None,
     scored: bool = False,
     test: Path | None = None,
-) -> "Dataset":
+) -> Dataset:
     """Load files as the ``reading`` options say, and tell which columns are left out.
 
     With ``like``, the training data, the columns are matched to it. Rows that are ``scored`` must have its labels.

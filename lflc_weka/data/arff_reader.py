@@ -150,7 +150,7 @@ class _RowReader:
                 columns = self._sparse_columns(tokens)
                 converters = map(self.converters.__getitem__, columns)
                 return _Row(columns, list(map(call, converters, tokens[1::2])))
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             pass
         return None
 
@@ -169,7 +169,7 @@ class _RowReader:
     def _sparse_columns(self, tokens: Sequence[Any]) -> list[int]:
         try:
             columns = list(map(int, tokens[::2]))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             columns = []
         if 2 * len(columns) != len(tokens):
             raise ValueError("a sparse row must hold pairs of an attribute's index and its value")
@@ -186,7 +186,7 @@ class _RowReader:
         try:
             if attribute.kind != "numeric" or "_" not in token:  # float() would read 1_0 as 10
                 return self.converters[column](token)
-        except (ValueError, KeyError, OverflowError):
+        except ValueError, KeyError, OverflowError:
             pass
         expected = {"numeric": "a number", "date": "a date in its format"}.get(attribute.kind, "a declared value")
         raise ValueError(f"{excerpt(token)} in {excerpt(attribute.name)} is not {expected}")

@@ -19,7 +19,7 @@ def array_of(values: Sequence[Any]) -> pa.Array:
         array = pa.array(values, from_pandas=True)
         if not pa.types.is_nested(array.type):
             return array
-    except (pa.ArrowException, OverflowError, TypeError):
+    except pa.ArrowException, OverflowError, TypeError:
         pass
     return pa.array([_as_text(value) for value in values], TEXT)
 

@@ -83,7 +83,7 @@ class Dataset:
         """The columns of X that each nominal feature fills."""
         return self.schema.nominal
 
-    def take(self, rows: Array | Sequence[int] | slice) -> "Dataset":
+    def take(self, rows: Array | Sequence[int] | slice) -> Dataset:
         """The rows at the given indices, or where a mask is true."""
         indices = np.arange(*rows.indices(len(self.lines))) if isinstance(rows, slice) else np.asarray(rows)
         indices = np.flatnonzero(indices) if indices.dtype == bool else indices.astype(int, copy=False)

@@ -41,6 +41,6 @@ def _cells(series: Any) -> pa.Array:
         return array_of(series.to_list())
     try:
         return series.to_arrow()
-    except (pa.ArrowException, TypeError, OverflowError):
+    except pa.ArrowException, TypeError, OverflowError:
         # A pandas column of objects may mix types.
         return array_of(series.to_list())

@@ -162,7 +162,7 @@ def _number_matrix(Y: Any) -> Any:
         if hasattr(Y, "iloc"):
             return Y.to_numpy(float, na_value=np.nan)
         return np.ma.filled(np.ma.asarray(Y, dtype=float), np.nan)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise LflcError("Y must hold 1 or 0 for each label, with NaN where that is not known") from None
 
 

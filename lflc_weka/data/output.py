@@ -53,7 +53,7 @@ def _writing_in(folder: Path) -> Iterator[None]:
         import fcntl
 
         handle = os.open(folder, os.O_RDONLY)
-    except (ImportError, OSError):
+    except ImportError, OSError:
         handle = None
     if handle is None:
         yield

@@ -92,7 +92,7 @@ def _chosen_roles(table: Table, labels: Sequence[int], choices: Choices) -> dict
     return {index.exact[name]: UNUSED for name in table.unused} | chosen
 
 
-def _inferred_role(table: Table, column: int, leak_finder: "_LeakFinder") -> str:
+def _inferred_role(table: Table, column: int, leak_finder: _LeakFinder) -> str:
     """A feature's kind, or the reason for leaving the column out."""
     attribute = table.attributes[column]
     if attribute.kind != "string" and len(attribute.values) <= 2:

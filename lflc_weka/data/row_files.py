@@ -126,7 +126,7 @@ class JsonLinesFile(_TypedFile):
         with open(path, encoding="utf-8-sig", errors="replace") as stream:
             try:
                 first = json.loads(stream.readline())
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 return []
         return list(first) if isinstance(first, dict) else []
 
@@ -158,7 +158,7 @@ class ParquetFile(_TypedFile):
 
         try:
             metadata = pyarrow.parquet.read_schema(path).metadata or {}
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             return ""
         return metadata.get(cls._TITLE_KEY, b"").decode(errors="replace")
 

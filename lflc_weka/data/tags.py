@@ -74,7 +74,7 @@ def read_tags(table: Table, column: int, known: Sequence[str] = (), spelling: st
     for place in np.argsort(first_rows).tolist():
         try:
             tags = splitter.split(coded.texts[place])
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             message = f"{excerpt(coded.texts[place] or '')} is not a list of tags"
             raise table.error(table.lines()[first_rows[place]], message) from None
         label_lists[place] = [_add_label(tag, names, label_of) for tag in tags]

@@ -151,7 +151,7 @@ def reading_as(path: Path, description: str) -> Iterator[None]:
     """Report whatever a library raises on a damaged file. Parsers of binary formats raise errors of every kind."""
     try:
         yield
-    except (LflcError, MemoryError):
+    except LflcError, MemoryError:
         raise
     except Exception as error:
         reason = excerpt(str(error) or type(error).__name__)
@@ -167,7 +167,7 @@ def numbered_lines(path: Path) -> Lines:
 def _codec(encoding: str) -> str:
     try:
         "a".encode(encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise LflcError(f"{excerpt(encoding)} is not the name of an encoding, as cp1252 and utf-16 are") from None
     name = codecs.lookup(encoding).name
     return "utf-8-sig" if name == "utf-8" else name

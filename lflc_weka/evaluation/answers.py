@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +12,6 @@ from lflc_weka.numerics.matrices import Array, Matrix, to_dense
 from lflc_weka.numerics.threads import blocks
 
 BLOCK_CELLS = 2**16
-
-Statistic = TypeVar("Statistic")
 
 
 class RowBlock(NamedTuple):
@@ -71,7 +69,7 @@ class Answers:
                 yield counted_truth[known] == 1, scores[counted][known]
 
 
-def shared(compute: Callable[[Answers], Statistic]) -> Callable[[Answers], Statistic]:
+def shared[Statistic](compute: Callable[[Answers], Statistic]) -> Callable[[Answers], Statistic]:
     """Compute a statistic once for all the measures that use it."""
 
     @wraps(compute)

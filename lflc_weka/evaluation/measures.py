@@ -119,7 +119,7 @@ def measure_answers(answers: Answers, measures: Mapping[str, Measure]) -> Measur
 
 
 def predicted_answers(
-    model: "Model", data: "Dataset", measures: Mapping[str, Measure], convention: str, n_jobs: int | None
+    model: Model, data: Dataset, measures: Mapping[str, Measure], convention: str, n_jobs: int | None
 ) -> Answers:
     """Predict the rows a block at a time, and keep only the parts of the prediction that the measures read.
 
@@ -141,7 +141,7 @@ def predicted_answers(
 
 
 def measure_model(
-    model: "Model", data: "Dataset", names: MeasureChoice = "paper", convention: str = "paper", n_jobs: int | None = -1
+    model: Model, data: Dataset, names: MeasureChoice = "paper", convention: str = "paper", n_jobs: int | None = -1
 ) -> Measured:
     """Measure a trained model on a data set that was loaded to match it, as ``lflc score`` does.
 
@@ -169,7 +169,7 @@ def measure_model(
     return measure_answers(predicted_answers(model, data, chosen, convention, n_jobs), chosen)
 
 
-def _check_columns(model: "Model", data: "Dataset") -> None:
+def _check_columns(model: Model, data: Dataset) -> None:
     if model.schema:
         has_its_labels = data.label_names[: model.label_count] == model.label_names
         if data.schema.features != model.schema.features or not has_its_labels:

@@ -1,9 +1,5 @@
 """The orders that Java's random numbers and Weka's sort produce, so that splits and ties come out as theirs do."""
 
-from typing import TypeVar
-
-Item = TypeVar("Item")
-
 
 class JavaRandom:
     """The generator that the documentation of java.util.Random specifies."""
@@ -26,7 +22,7 @@ class JavaRandom:
     def fraction(self) -> float:
         return ((self._bits(26) << 27) + self._bits(27)) / 2**53
 
-    def shuffled(self, items: list[Item]) -> list[Item]:
+    def shuffled[Item](self, items: list[Item]) -> list[Item]:
         """As ``Instances.randomize``."""
         items = list(items)
         for i in range(len(items) - 1, 0, -1):

@@ -51,7 +51,7 @@ def read_json(path: Path) -> JsonFile | None:
     """None if the file is absent, is not JSON, or is not ours."""
     try:
         content = json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
+    except FileNotFoundError, NotADirectoryError, ValueError, RecursionError:
         return None
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
         return None

@@ -148,7 +148,7 @@ class Results(Sequence[Result]):
 
     def to_frame(
         self, measures: MeasureChoice = "all", *, threshold: Threshold | None = None, per_label: bool = False
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """A tidy pandas frame, with a row for each result and measure.
 
         Parameters

@@ -80,7 +80,7 @@ class Store:
                 return version1.converted_listings(manifest.content["cells"], self._read_trial)
             if manifest and manifest.is_intact:
                 return [Listing.from_json(content) for content in manifest.content["results"]]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             pass
         if manifest and isinstance(manifest.version, int) and manifest.version > VERSION:
             message = f"has format version {manifest.version}, which needs a newer lflc-weka"

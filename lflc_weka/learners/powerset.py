@@ -66,7 +66,7 @@ class Classes(NamedTuple):
     sizes: Array
 
     @classmethod
-    def of(cls, Y: Array) -> "Classes":
+    def of(cls, Y: Array) -> Classes:
         packed = np.ascontiguousarray(np.packbits(Y, axis=1))
         keys = packed.view(f"S{packed.shape[1]}").ravel()
         _, first, of_row, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
@@ -75,7 +75,7 @@ class Classes(NamedTuple):
     def membership(self) -> Array:
         return self.of_row[:, None] == np.arange(len(self.sizes))
 
-    def in_mulans_order(self) -> "Classes":
+    def in_mulans_order(self) -> Classes:
         """As a Java hash set lists their bit strings. Where Weka's SMO stops depends on that order."""
         hashes = np.zeros(len(self.sizes), np.uint32)
         for bits in self.label_sets.T:

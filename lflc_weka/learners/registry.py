@@ -42,13 +42,13 @@ ADAPTERS = {"outside": "core.outside:OutsideLearner", "java": "java_learner:Java
 """The learners that stand for other people's, and so are not asked for by name."""
 
 
-def class_at(place: str) -> type["Learner"]:
+def class_at(place: str) -> type[Learner]:
     module, _, name = place.partition(":")
     return getattr(import_module(f"{__package__}.{module}"), name)
 
 
 class _Learners(Mapping[str, type["Learner"]]):
-    def __getitem__(self, name: str) -> type["Learner"]:
+    def __getitem__(self, name: str) -> type[Learner]:
         return class_at(PLACES[name])
 
     def __iter__(self) -> Iterator[str]:
@@ -61,7 +61,7 @@ class _Learners(Mapping[str, type["Learner"]]):
 LEARNERS = _Learners()
 
 
-def learner_class(name: str) -> type["Learner"]:
+def learner_class(name: str) -> type[Learner]:
     if name not in PLACES:
         raise LflcError(
             f"There is no algorithm {name!r}{suggestion(name, PLACES)}. Choose from {', '.join(PLACES)}, "

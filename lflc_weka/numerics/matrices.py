@@ -1,16 +1,16 @@
 """Operations that treat dense and sparse matrices alike."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Array: TypeAlias = NDArray[Any]
-Matrix: TypeAlias = Any
+type Array = NDArray[Any]
+type Matrix = Any
 """A two-dimensional NumPy array or a SciPy CSR matrix."""
-Groups: TypeAlias = Sequence[Sequence[int]]
+type Groups = Sequence[Sequence[int]]
 """For each nominal feature, its 0/1 columns."""
 
 

@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import LibController, ThreadpoolController
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 _this_thread = threading.local()
 """In a thread of ``thread_map``, its ``pool``."""
@@ -41,7 +38,7 @@ def _blas_libraries() -> list[LibController]:
 
 def _set_threads(library: LibController, count: int) -> None:
     library.set_num_threads(count)
-    # Recent threadpoolctl ignores every thread but the one that last set OpenBLAS, until that one lets go.
+    # threadpoolctl ignores every thread but the one that last set OpenBLAS, until that one lets go.
     if hasattr(library, "clear_controlling_thread"):
         library.clear_controlling_thread()
 
@@ -90,7 +87,7 @@ def serial_blas() -> Iterator[None]:
         _blas_limit.release()
 
 
-def thread_map(
+def thread_map[Item, Output](
     function: Callable[[Item], Output], items: Iterable[Item], n_jobs: int | None, cost: Any = None
 ) -> list[Output]:
     """Apply a function to each item on several threads, keeping the order. The first error ends the work.
@@ -132,12 +129,12 @@ def thread_map(
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _run_in(pool: ThreadPoolExecutor, function: Callable[[Item], Output], item: Item) -> Output:
+def _run_in[Item, Output](pool: ThreadPoolExecutor, function: Callable[[Item], Output], item: Item) -> Output:
     _this_thread.pool = pool
     return function(item)
 
 
-def share_out(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+def share_out[Item, Output](function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     """Apply a function to each item, with the help of those threads of the enclosing `thread_map` that are idle.
 
     One label can be half of the work, and would otherwise leave every other core waiting.
@@ -159,7 +156,7 @@ def share_out(function: Callable[[Item], Output], items: Iterable[Item]) -> list
     return [outputs[place] for place in sorted(outputs)]
 
 
-def _work_off(waiting: deque[tuple[int, partial[Output]]], outputs: dict[int, Output]) -> None:
+def _work_off[Output](waiting: deque[tuple[int, partial[Output]]], outputs: dict[int, Output]) -> None:
     while True:
         try:
             place, task = waiting.popleft()

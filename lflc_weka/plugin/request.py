@@ -46,7 +46,7 @@ class Request:
         kind: Any = self.text()
         return Attribute(name, kind, tuple(self.texts()))
 
-    def rows(self, header: "Header") -> Block:
+    def rows(self, header: Header) -> Block:
         lengths = self._numbers("i4")
         weights = self._numbers("f8")
         columns = self._numbers("i4")

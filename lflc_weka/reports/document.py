@@ -48,7 +48,7 @@ class TextTable:
     footer: list[list[str]] = field(default_factory=list)
     name: str = ""
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """The entries as they are printed, in a pandas data frame."""
         import pandas
 
@@ -63,7 +63,7 @@ class TextTable:
         lines_up = all(len({len(entry.partition(".")[0]) for entry in column}) <= 1 for column in columns)
         return "l" if is_ragged and lines_up else "r"
 
-    def column_blocks(self, width: int, length: Callable[[str], float] = len) -> list["TextTable"]:
+    def column_blocks(self, width: int, length: Callable[[str], float] = len) -> list[TextTable]:
         """Cut into the fewest even blocks of columns that fit ``width`` characters. Each repeats the text columns."""
         columns = zip(self.header, *self.rows, *self.footer)
         widths = [COLUMN_GAP + max(map(length, column)) for column in columns]
@@ -79,14 +79,14 @@ class TextTable:
                 break
         return [self._with_columns([*range(self.text_columns), *block]) for block in blocks]
 
-    def row_blocks(self, height: int) -> list["TextTable"]:
+    def row_blocks(self, height: int) -> list[TextTable]:
         """Cut into blocks of at most ``height`` rows. The last one has the footer."""
         starts = range(0, max(len(self.rows), 1), height)
         blocks = [replace(self, rows=self.rows[start : start + height], footer=[]) for start in starts]
         blocks[-1].footer = self.footer
         return blocks
 
-    def _with_columns(self, columns: list[int]) -> "TextTable":
+    def _with_columns(self, columns: list[int]) -> TextTable:
         return replace(
             self,
             header=[self.header[column] for column in columns],
@@ -101,7 +101,7 @@ class Picture:
 
     name: str
     caption: str
-    draw: Callable[[], "Figure"]
+    draw: Callable[[], Figure]
 
 
 @dataclass

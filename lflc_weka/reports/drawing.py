@@ -89,7 +89,7 @@ def _fallback_fonts(missing: frozenset[str]) -> tuple[list[str], set[str]]:
 def _drawable(font_path: str, characters: set[str]) -> set[str]:
     try:
         font = font_manager.get_font(font_path)
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         # A damaged font, or one of bitmaps.
         return set()
     return {character for character in characters if font.scalable and font.get_char_index(ord(character))}

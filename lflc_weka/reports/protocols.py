@@ -4,13 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lflc_weka.experiments.results import Result
 from lflc_weka.experiments.version1 import inferred_protocol
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Group(NamedTuple):
@@ -20,7 +17,7 @@ class Group(NamedTuple):
     results: list[Result]
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     """In the order in which the keys first occur."""
     groups = defaultdict(list)
     for item in items:

@@ -25,7 +25,7 @@ class Iterates(NamedTuple):
     weights: Array
     values: Array
 
-    def apart(self) -> list["Iterates"]:
+    def apart(self) -> list[Iterates]:
         """Each SVM alone, as a view."""
         return [Iterates(*(array[k : k + 1] for array in self)) for k in range(len(self.upper))]
 

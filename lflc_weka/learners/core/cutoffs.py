@@ -68,7 +68,7 @@ class Outcome(NamedTuple):
     errors: int
 
     @classmethod
-    def of(cls, predicted: Array, Y: Array, known: Array) -> "Outcome":
+    def of(cls, predicted: Array, Y: Array, known: Array) -> Outcome:
         hits = (predicted & Y).sum(axis=0)
         sizes = (predicted & known).sum(axis=0) + Y.sum(axis=0)
         macro_f1 = np.mean(2 * hits / np.maximum(sizes, 1))

@@ -44,7 +44,7 @@ def users_errors(owner: Any) -> Iterator[None]:
     """Report a failure in other people's code by its cause and its line. Python users get the original too."""
     try:
         yield
-    except (LflcError, MemoryError):
+    except LflcError, MemoryError:
         raise
     except Exception as error:
         raise LflcError(f"{type(owner).__name__} failed with {user_code.explain(error)}") from error

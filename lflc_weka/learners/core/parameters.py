@@ -3,13 +3,12 @@
 import dataclasses
 import inspect
 import textwrap
+from annotationlib import Format, get_annotations
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeVar, dataclass_transform
+from typing import Any, NamedTuple, dataclass_transform
 
 import numpy as np
-
-Class = TypeVar("Class", bound=type)
 
 
 class Allowed(NamedTuple):
@@ -31,7 +30,7 @@ def parameter(default: Any, allowed: Allowed, help: str) -> Any:
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-def learner(cls: Class) -> Class:
+def learner[Class: type](cls: Class) -> Class:
     """Make the declared parameters the keywords of the class's constructor, and list them in its docstring."""
     text = inspect.cleandoc(cls.__doc__ or cls.__name__)
     dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False)
@@ -48,7 +47,7 @@ def declared_parameters(cls: type) -> dict[str, Parameter]:
     found: dict[str, Parameter] = {}
     for ancestor in cls.__mro__:
         fields = vars(ancestor).get("__dataclass_fields__", {})
-        for name in vars(ancestor).get("__annotations__", {}):
+        for name in get_annotations(ancestor, format=Format.FORWARDREF):
             if name in fields and "declared" in fields[name].metadata and name not in found:
                 found[name] = fields[name].metadata["declared"]._replace(default=getattr(cls, name))
     return found

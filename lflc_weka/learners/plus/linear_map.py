@@ -42,7 +42,7 @@ class LinearMap:
             sums[:, outputs] = rows @ self.weights[outputs].astype(np.float64).T
         return sums
 
-    def shortened(self, typical_row: Array) -> "LinearMap":
+    def shortened(self, typical_row: Array) -> LinearMap:
         """With weights of 16 bits. The intercepts make up for what rounding does to the typical row."""
         steps = np.maximum(np.maximum(self.weights.max(axis=1), -self.weights.min(axis=1)), 1e-20) / GREATEST_SHORT
         scaled = self.weights / steps[:, None]

@@ -35,7 +35,7 @@ class Parts(NamedTuple):
     regressions: list[Array]
     trees: Array | None
 
-    def take(self, index: Any) -> "Parts":
+    def take(self, index: Any) -> Parts:
         trees = None if self.trees is None else self.trees[index]
         return Parts([values[index] for values in self.regressions], trees)
 

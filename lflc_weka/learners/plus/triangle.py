@@ -6,15 +6,12 @@ into the same panels for any ``n_jobs``, and each panel is a matrix product that
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from scipy import linalg
 
 from lflc_weka.numerics.matrices import Array, squared_norms
 from lflc_weka.numerics.threads import blocks, thread_map
-
-Result = TypeVar("Result")
 
 PANEL_ROWS = 256
 
@@ -28,7 +25,7 @@ class Triangle:
         self.spans = blocks(size, PANEL_ROWS)
         self.panels = [np.zeros((span.stop - span.start, span.stop), np.float32) for span in self.spans]
 
-    def each_panel(self, work: Callable[[slice, Array], Result], first: int = 0) -> list[Result]:
+    def each_panel[Result](self, work: Callable[[slice, Array], Result], first: int = 0) -> list[Result]:
         """Call ``work`` with each panel's rows and the panel, in threads, the longest panel first."""
         places = range(first, len(self.panels))
         return thread_map(lambda i: work(self.spans[i], self.panels[i]), places, self.n_jobs, cost=places)
@@ -41,7 +38,7 @@ class Triangle:
         for span, panel in zip(self.spans, self.panels):
             panel[:, span] += np.diag(diagonal[span])
 
-    def factorise(self) -> "InverseFactor":
+    def factorise(self) -> InverseFactor:
         """Overwrite the symmetric matrix A = L L' with the inverse of L, by eliminating one panel at a time."""
         for place, (span, panel) in enumerate(zip(self.spans, self.panels)):
             corner = linalg.cholesky(panel[:, span], lower=True, check_finite=False)

@@ -32,7 +32,8 @@ public final class Rows {
   public static Instances header(int[] valueCounts) {
     ArrayList<Attribute> attributes = new ArrayList<>();
     for (int count : valueCounts) {
-      String name = "x" + attributes.size();
+      // The first + on strings would link an invokedynamic call, which slows every start.
+      String name = "x".concat(Integer.toString(attributes.size()));
       List<String> values = new ArrayList<>();
       while (values.size() < count) {
         values.add(Integer.toString(values.size()));

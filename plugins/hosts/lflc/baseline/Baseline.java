@@ -3,10 +3,8 @@ package lflc.baseline;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.Serializable;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.Arrays;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
@@ -43,7 +41,7 @@ public abstract class Baseline implements Serializable {
       if (operation.equals("check")) {
         create(arguments[1], arguments[2], LABELS_TO_CHECK_WITH);
       } else if (operation.equals("train")) {
-        trainIn(Paths.get(arguments[3]), arguments[1], arguments[2]);
+        trainIn(Path.of(arguments[3]), arguments[1], arguments[2]);
       } else {
         predictIn(Paths.get(arguments[1]));
       }
@@ -92,6 +90,6 @@ public abstract class Baseline implements Serializable {
   }
 
   private static void writeReply(Path folder, Object[] reply) throws IOException {
-    Files.write(folder.resolve("reply.json"), Arrays.deepToString(reply).getBytes(StandardCharsets.US_ASCII));
+    Files.writeString(folder.resolve("reply.json"), Arrays.deepToString(reply));
   }
 }

@@ -31,27 +31,20 @@ final class MulanBaseline extends Baseline {
 
   /** The settings are those of MULAN's own default constructors, but for the base learner. */
   private static MultiLabelLearner create(String name, Classifier base, long labels) {
-    switch (name) {
-      case "br":
-        return new BinaryRelevance(base);
-      case "cc":
-        return new ClassifierChain(base);
-      case "clr":
-        return new CalibratedLabelRanking(base);
-      case "ecc":
-        return new EnsembleOfClassifierChains(base, 10, true, true);
-      case "homer":
-        return new HOMER(new BinaryRelevance(base), 3, HierarchyBuilder.Method.BalancedClustering);
-      case "lp":
-        return new LabelPowerset(base);
-      case "rakel":
+    return switch (name) {
+      case "br" -> new BinaryRelevance(base);
+      case "cc" -> new ClassifierChain(base);
+      case "clr" -> new CalibratedLabelRanking(base);
+      case "ecc" -> new EnsembleOfClassifierChains(base, 10, true, true);
+      case "homer" -> new HOMER(new BinaryRelevance(base), 3, HierarchyBuilder.Method.BalancedClustering);
+      case "lp" -> new LabelPowerset(base);
+      case "rakel" -> {
         long triples = labels * (labels - 1) * (labels - 2) / 6;
-        return new RAkEL(new LabelPowerset(base), (int) Math.min(2 * labels, triples), 3);
-      case "mlknn":
-        return new MLkNN(10, 1.0);
-      default:
-        throw new IllegalArgumentException("Unknown MULAN learner " + name);
-    }
+        yield new RAkEL(new LabelPowerset(base), (int) Math.min(2 * labels, triples), 3);
+      }
+      case "mlknn" -> new MLkNN(10, 1.0);
+      default -> throw new IllegalArgumentException("Unknown MULAN learner " + name);
+    };
   }
 
   @Override

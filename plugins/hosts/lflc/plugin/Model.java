@@ -3,7 +3,6 @@ package lflc.plugin;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
-import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import weka.core.Attribute;
@@ -69,7 +68,7 @@ public final class Model implements Serializable {
   }
 
   public double[][] predict(Instance row) throws IOException {
-    return predict(Collections.singletonList(row))[0];
+    return predict(List.of(row))[0];
   }
 
   /** The named measures. The features go to the learner, and the labels, sent apart, only to the scoring. */

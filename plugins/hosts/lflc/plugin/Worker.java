@@ -99,14 +99,7 @@ final class Worker {
     }
     requests = new DataOutputStream(new BufferedOutputStream(process.getOutputStream(), 1 << 16));
     replies = new DataInputStream(new BufferedInputStream(process.getInputStream(), 1 << 16));
-    errorReader = new Thread(new Runnable() {
-      @Override
-      public void run() {
-        relayErrors();
-      }
-    }, "lflc-weka worker messages");
-    errorReader.setDaemon(true);
-    errorReader.start();
+    errorReader = Thread.ofPlatform().daemon().name("lflc-weka worker messages").start(this::relayErrors);
   }
 
   private void relayErrors() {
@@ -117,7 +110,7 @@ final class Worker {
         errorText.append(new String(chunk, 0, length, StandardCharsets.UTF_8));
         errorText.delete(0, Math.max(0, errorText.length() - KEPT_ERROR_TEXT));
       }
-    } catch (IOException closed) {
+    } catch (IOException _) {
       // The worker has gone, and exchange() reports it.
     }
   }
