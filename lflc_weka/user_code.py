@@ -11,7 +11,8 @@ import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.util import find_spec, resolve_name
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import find_spec, module_from_spec, resolve_name
 from numbers import Number
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -84,7 +85,8 @@ def install(source: bytes, file_name: str) -> ModuleType:
     """Run the source as a module. It is named by its content, so an edited file is another module."""
     name = MODULE_PREFIX + hashlib.sha256(source).hexdigest()[:16]
     if name not in _sources:
-        module = ModuleType(name)
+        spec = ModuleSpec(name, SourceFileLoader(name, file_name), origin=file_name)
+        module = module_from_spec(spec)
         module.__file__ = file_name
         sys.modules[name] = module
         linecache.checkcache(file_name)

@@ -70,7 +70,7 @@ WRITERS = {
     "table.csv": lambda path: FRAME.to_csv(path, index=False),
     "table-quoted.csv": lambda path: FRAME.to_csv(path, sep=";", decimal=",", quoting=1),
     "table-bare.csv": lambda path: FRAME.to_csv(path, index=False, header=False),
-    "table-bare-ends.csv": lambda path: FRAME.to_csv(path, index=False, header=False, lineterminator=",\n"),
+    "table-bare-ends.csv": lambda path: path.write_text(FRAME.to_csv(index=False, header=False).replace("\n", ",\n")),
     "table-numbered.csv": lambda path: FRAME.set_axis(range(8), axis=1).to_csv(path, index=False),
 }
 

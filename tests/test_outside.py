@@ -111,7 +111,7 @@ def test_defaults_and_threads_are_no_part_of_the_identity():
     [
         ["-a", "{}:Nearest"],
         ["-a", "lflc", "-p", "feature_map={}:Squares"],
-        ["--base", "sklearn.linear_model:LogisticRegression", "-p", "base__C=3"],
+        ["--base", "sklearn.linear_model:LogisticRegression", "-p", "base__alpha=0.3"],
     ],
     ids=["learner", "map", "base"],
 )

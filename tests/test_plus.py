@@ -328,6 +328,14 @@ def test_data_with_nothing_to_learn_gives_about_the_rates(X, block_rows):
     assert_allclose(probabilities, np.tile([0.5, 1, 0], (len(X), 1)), atol=0.1)
 
 
+@pytest.mark.parametrize("rows", [40, 100, 1500])
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_rounding_errors_are_not_learned_from(rows, rate):
+    X = np.ones((rows, 3))
+    Y = np.column_stack([np.arange(rows) < rate * rows, np.ones(rows)])
+    assert plus().fit(X, Y).predict_proba(X[:1])[0, 0] == pytest.approx(rate, abs=0.01)
+
+
 def test_many_centres_in_few_dimensions_can_be_solved_in_single_precision():
     rng = np.random.default_rng(0)
     X = rng.random((least_squares.CHUNK_ROWS * 2, 1))

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from helpers import lflc, problem
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from lflc_weka import LIFT, LflcError, load, load_dataset
@@ -45,6 +46,14 @@ def test_a_stored_model_predicts_as_it_did(path, request, monkeypatch):
     assert_allclose(probabilities, recorded["probabilities"], atol=1e-9)
     assert labels.tolist() == recorded["labels"]
     assert learner.get_params()["random_state"] == 1
+
+
+@pytest.mark.parametrize("folder", ["models-1", "models-2"])
+def test_a_base_from_an_earlier_scikit_learn_can_be_fitted_again(folder):
+    learner = load(FIXTURES / folder / "sklearn-base.lflc", trust=True)
+    X = np.arange(40.0)[:, None]
+    Y = np.column_stack([X < 20, X < 10])
+    assert clone(learner).fit(X, Y).predict([[0], [39]]).tolist() == [[1, 1], [0, 0]]
 
 
 def test_every_kind_of_record_is_in_a_stored_model():

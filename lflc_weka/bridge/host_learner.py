@@ -15,6 +15,7 @@ from scipy import sparse
 
 from lflc_weka.bridge.classifier import nominal_codes
 from lflc_weka.bridge.hosts import PLUGIN_JAR, host_classpath, java_command
+from lflc_weka.bridge.jvm import INSTALL_JAVA
 from lflc_weka.data.table import Attribute
 from lflc_weka.data.writers import write_arff_matrix
 from lflc_weka.errors import LflcError
@@ -82,5 +83,7 @@ def _check_once(jars: tuple[str, ...], command: str, base: str) -> None:
 def _run(jars: list[str], *arguments: str) -> None:
     command = java_command([str(PLUGIN_JAR), *jars], "lflc.baseline.Baseline")
     done = subprocess.run([*command, *arguments], capture_output=True, text=True, errors="replace")
+    if done.returncode and "UnsupportedClassVersionError" in done.stderr:
+        raise LflcError(f"{command[0]} is too old. {INSTALL_JAVA}")
     if done.returncode:
         raise LflcError(f"The Java learner failed: {done.stderr.strip()[-1000:]}")

@@ -22,7 +22,6 @@ INSTALL_JAVA = (
     f"Install a Java runtime, version {LEAST_JAVA} or later (as with apt install openjdk-{LEAST_JAVA}-jre-headless, "
     "brew install openjdk or conda install openjdk), and set JAVA_HOME if it is not found"
 )
-_WITHOUT_JAVA = "Or do without Weka: `base=native` fits the same SVM."
 COMMON_OPTIONS = (
     "-Djava.awt.headless=true",
     "-Dweka.packageManager.offline=true",  # or Weka may download its list of packages when it loads the installed ones
@@ -134,7 +133,11 @@ def _require_recent() -> None:
     version = system.getProperty("java.specification.version")
     if float(version) < LEAST_JAVA:
         home = system.getProperty("java.home")
-        raise argument_error(f"The Java at {home} is version {version}. {INSTALL_JAVA}. {_WITHOUT_JAVA}")
+        raise _no_usable_java(f"The Java at {home} is version {version}")
+
+
+def _no_usable_java(cause: str) -> LflcError:
+    return argument_error(f"{cause}. {INSTALL_JAVA}. Or do without Weka: `base=native` fits the same SVM.")
 
 
 def chosen_java() -> str | None:
@@ -162,7 +165,7 @@ def _launch(classpath: list[str]) -> None:
     try:
         jpype.startJVM(*options, jvmpath=_chosen_library(), classpath=classpath, convertStrings=True, interrupt=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise argument_error(f"Weka needs Java, and none could be started. {INSTALL_JAVA}. {_WITHOUT_JAVA}") from error
+        raise _no_usable_java("Weka needs Java, and none could be started") from error
     system = jpype.JClass("java.lang.System")
     system.setOut(system.err)  # some classifiers print, and standard output is for results
     if threading.current_thread() is not threading.main_thread():

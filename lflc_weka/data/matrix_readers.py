@@ -59,7 +59,7 @@ def matlab_table(source: Source, choices: Choices) -> Table:
             if max(shape) > limits.MAX_ROWS:
                 tally.add(max(shape), 0)
             tally.add(0, 0 if kind == "sparse" else math.prod(shape))
-        matrices = scipy.io.loadmat(stream, variable_names=names)
+        matrices = scipy.io.loadmat(stream, variable_names=names, spmatrix=True)
         return _table_of_variables(source.path, matrices, wanted, labels_by_rows=True)
 
 

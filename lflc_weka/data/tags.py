@@ -53,7 +53,7 @@ def holds_tags(table: Table, column: int) -> bool:
         return True
     filled = sum(count for text, count in zip(coded.texts, counts) if text)
     worded = sum(count for text, count in others.items() if not re.fullmatch(r"[-+.\d]+", text))
-    return worded > filled / 2
+    return bool(worded > filled / 2)
 
 
 def read_tags(table: Table, column: int, known: Sequence[str] = (), spelling: str = "") -> Tags:

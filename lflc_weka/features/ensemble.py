@@ -64,7 +64,7 @@ class Consensus:
         self._clusters = np.add(memberships.T, firsts.astype(np.uint32), dtype=np.uint32, order="C", casting="unsafe")
         self._cluster_weights = np.repeat(weights.astype(np.float32), sizes)
         self._cluster_weights[firsts] = 0
-        self._sums = aligned_zeros((sizes.sum(), LANES), np.float32)
+        self._sums = aligned_zeros((int(sizes.sum()), LANES), np.float32)
 
     def multiply(self, V: Array) -> None:
         """Replace V, which is in single precision and whole panels wide, by W V."""

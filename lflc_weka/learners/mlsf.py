@@ -136,7 +136,7 @@ def group_targets(Y: Array, groups: Array) -> Array:
         # The group's first label is the least significant digit.
         digits = Y[:, groups == group][:, ::-1]
         ranks = np.unique(digits, axis=0, return_inverse=True)[1].ravel()
-        targets[:, group] = ranks / max(ranks.max(), 1)
+        targets[:, group] = ranks / ranks.max(initial=1)
     return targets
 
 

@@ -13,6 +13,7 @@ from scipy import sparse
 from lflc_weka import user_code
 from lflc_weka.errors import LflcError, argument_error
 from lflc_weka.numerics.parameterised import Parameterised
+from lflc_weka.persistence.pickled_estimators import add_new_parameters
 from lflc_weka.state import KINDS, InvalidState, Kind, expect
 
 _ELEMENT_TYPES = {"|b1", "<f4", "<f8", *(np.dtype(f"{sign}{size}").str for sign in "iu" for size in (1, 2, 4, 8))}
@@ -93,9 +94,11 @@ class TreeReader:
             for name in self.archive.namelist():
                 if name.startswith("sources/"):
                     user_code.install(self.archive.read(name), name)
-            return self.unpickle(content)
+            value = self.unpickle(content)
         except (ImportError, AttributeError) as error:
             raise LflcError(f"needs code that cannot be imported here: {error}") from error
+        add_new_parameters(value)
+        return value
 
 
 def _csr(values: Any, columns: Any, starts: Any, row_count: int, column_count: int) -> sparse.csr_matrix:

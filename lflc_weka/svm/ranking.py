@@ -78,7 +78,7 @@ def solve_ranking(
     for _ in range(MAX_PASSES):
         gap = _sweep(rows, sides, rng.permutation(paired_rows), dual, biases, penalty)
         shift = penalty * dual.imbalance
-        converged = gap <= tolerance * dual.alpha.sum() and abs(shift).max() <= 10 * tolerance
+        converged = bool(gap <= tolerance * dual.alpha.sum() and abs(shift).max() <= 10 * tolerance)
         if converged:
             break
         biases += shift / 2

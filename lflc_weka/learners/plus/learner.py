@@ -58,7 +58,7 @@ class LFLCPlus(Learner):
 
     display_name = "LFLC-plus"
     citation = "This package's own; docs/lflc-plus.md describes it"
-    revision = 2
+    revision = 3
     accepts_unknown = True
 
     def _learn(self, training: Training) -> PlusModel:
@@ -80,6 +80,9 @@ class LFLCPlus(Learner):
         ridge, regressions = fit_kernel_ridge(
             merged, distances, self._mixtures(plan), centre_rows, held_out, self.n_jobs
         )
+        if not merged.varying_columns.any():
+            # The regressions are then rounding errors, which depend on a row's label and so would seem to predict it.
+            regressions = [np.zeros_like(values) for values in regressions]
         stages = Stages(bool(self.label_stage), bool(self.row_stage), bool(self.own_stage))
         stack = fit_stack(merged, held_out, Parts(regressions, tree_sums), stages, self.n_jobs)
         return PlusModel(fixed, ridge, trees, stack)

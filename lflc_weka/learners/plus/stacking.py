@@ -22,6 +22,8 @@ from lflc_weka.state import FLAG, expect, floats, list_of, optional, record, sto
 LABEL_PENALTY = 10.0
 OWN_PENALTY = 50.0
 OWN_INPUTS = 4
+LEAST_SPREAD = 1e-4
+"""An input that varies less is rounding error, which standardising would blow up."""
 SHARED_CELLS = 2**18
 """The shared weights are about a dozen, so this many (row, label) pairs fix them."""
 BLOCK_CELLS = 2**17
@@ -182,7 +184,7 @@ def _fit_shared(inputs: list[Array], truth: Array, weights: Array, last_is_signe
     means = table[:-1].mean(axis=1)
     table[:-1] -= means[:, None]
     spreads = np.sqrt(squared_norms(table[:-1]) / truth.size)
-    spreads[spreads < 1e-6] = np.inf
+    spreads[spreads < LEAST_SPREAD] = np.inf
     table[:-1] /= spreads[:, None]
     penalties = np.append(np.ones(len(inputs)), 1e-3)
     lowest = np.full(len(table), -np.inf)

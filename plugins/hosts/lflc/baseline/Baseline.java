@@ -43,7 +43,7 @@ public abstract class Baseline implements Serializable {
       } else if (operation.equals("train")) {
         trainIn(Path.of(arguments[3]), arguments[1], arguments[2]);
       } else {
-        predictIn(Paths.get(arguments[1]));
+        predictIn(Path.of(arguments[1]));
       }
       System.exit(0);
     } catch (Exception | LinkageError | OutOfMemoryError error) {
