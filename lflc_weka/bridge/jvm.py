@@ -14,6 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import jpype
+
 from lflc_weka.errors import LflcError, argument_error
 
 JAR = Path(__file__).with_name("lflc-bridge.jar")
@@ -116,8 +118,6 @@ def weka_jars() -> list[str]:
 
 @cache
 def _start() -> None:
-    import jpype
-
     classpath = [*weka_jars(), str(JAR)]
     if jpype.isJVMStarted():
         for jar in classpath:
@@ -159,8 +159,6 @@ def _chosen_library() -> str | None:
 
 def _launch(classpath: list[str]) -> None:
     """The wrapper's own start() takes no JVM options."""
-    import jpype
-
     options = [*_OPTIONS, *_heap_options()]
     try:
         jpype.startJVM(*options, jvmpath=_chosen_library(), classpath=classpath, convertStrings=True, interrupt=False)
@@ -193,8 +191,6 @@ def java_class(name: str) -> Any:
 
 @cache
 def _loaded_class(name: str) -> Any:
-    import jpype
-
     return jpype.JClass(name)
 
 
@@ -208,8 +204,6 @@ def load_weka_packages() -> None:
 def java_errors(doing: str) -> Iterator[None]:
     """Turn a Java exception into an error that names its cause."""
     _require_own()
-    import jpype
-
     try:
         yield
     except jpype.JException as error:

@@ -5,6 +5,10 @@ import json
 import click
 
 from lflc_weka.cli import options
+lazy from lflc_weka.experiments.json_files import json_ready
+lazy from lflc_weka.learners.registry import LEARNERS
+lazy from lflc_weka.learners.resolver import resolve
+lazy from lflc_weka.reports.algorithms import description, print_algorithms
 
 
 @click.command()
@@ -12,11 +16,6 @@ from lflc_weka.cli import options
 @options.form("table", "json")
 def algorithms(name: str | None, form: str) -> None:
     """List the learners, their papers and their parameters."""
-    from lflc_weka.experiments.json_files import json_ready
-    from lflc_weka.learners.registry import LEARNERS
-    from lflc_weka.learners.resolver import resolve
-    from lflc_weka.reports.algorithms import description, print_algorithms
-
     learners = {key: resolve(key) for key in ([name] if name else LEARNERS)}
     if form == "json":
         click.echo(json.dumps(json_ready({key: description(learner) for key, learner in learners.items()}), indent=2))

@@ -11,6 +11,11 @@ from click.core import ParameterSource
 from lflc_weka.cli import options
 from lflc_weka.cli.reading import DATA_OR_PIPE, load_data, reading
 from lflc_weka.errors import LflcError
+lazy from lflc_weka.data import downloads
+lazy from lflc_weka.data.statistics import describe
+lazy from lflc_weka.data.writers import write_csv_rows
+lazy from lflc_weka.reports.document import TextTable, number
+lazy from lflc_weka.reports.terminal import print_table
 
 MOST_CATEGORY_COLUMNS = 5
 
@@ -25,9 +30,6 @@ def info(path: Path, form: str, **given: Any) -> None:
     A duplicate row has the same features as an earlier one. A label's imbalance is the most frequent label's count
     divided by its own. A category column is shown with its number of categories.
     """
-    from lflc_weka.data.statistics import describe
-    from lflc_weka.data.writers import write_csv_rows
-
     facts = describe(load_data(path, given))
     if form == "json":
         click.echo(json.dumps(facts, indent=2))
@@ -45,9 +47,6 @@ def _summary(facts: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print_tables(facts: dict[str, Any]) -> None:
-    from lflc_weka.reports.document import TextTable, number
-    from lflc_weka.reports.terminal import print_table
-
     summary = _summary(facts)
     title = summary.pop("name")
     properties = [
@@ -63,8 +62,6 @@ def _print_tables(facts: dict[str, Any]) -> None:
 
 
 def _text(value: Any) -> str:
-    from lflc_weka.reports.document import number
-
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, dict):
@@ -93,8 +90,6 @@ def fetch(context: click.Context, names: tuple[str, ...], output: Path | None, b
 
     Without a name, list them, and say where to get the papers' other data sets.
     """
-    from lflc_weka.data import downloads
-
     if names:
         for name in names:
             click.echo(downloads.fetch(name, output, base_url))

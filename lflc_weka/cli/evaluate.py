@@ -1,16 +1,21 @@
 """`lflc evaluate` and `lflc score`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
 from lflc_weka.cli.reading import load_data, reading
-
-if TYPE_CHECKING:
-    from lflc_weka.evaluation.registry import Measure
+lazy from lflc_weka.evaluation import trial
+lazy from lflc_weka.evaluation.measures import measure_model
+lazy from lflc_weka.evaluation.protocol import protocols_of
+lazy from lflc_weka.evaluation.registry import Measure, choose_measures, require_per_label
+lazy from lflc_weka.experiments.sources import data_paths
+lazy from lflc_weka.learners.files import read_model
+lazy from lflc_weka.reports.evaluation import evaluation_notes, evaluation_summary, print_summary, score_summary
+lazy from lflc_weka.rules import parse_threshold
 
 measuring = options.together(
     options.measures,
@@ -35,11 +40,6 @@ def evaluate(path: Path, form: str, **given: Any) -> None:
     convention and layout.
     """
     recipe = options.recipe_starting_java(given)
-    from lflc_weka.evaluation import trial
-    from lflc_weka.evaluation.protocol import protocols_of
-    from lflc_weka.experiments.sources import data_paths
-    from lflc_weka.reports.evaluation import evaluation_notes, evaluation_summary, print_summary
-
     measures = _measures(given, form)
     protocol, *others = protocols_of(given, has_test_file=given["test"] is not None)
     if others:
@@ -80,11 +80,6 @@ def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
     The columns are matched to the model's by name. Labels that are unknown in a row are skipped. Only a model
     that was fitted on bare arrays needs the options that say how to read the columns.
     """
-    from lflc_weka.evaluation.measures import measure_model
-    from lflc_weka.learners.files import read_model
-    from lflc_weka.reports.evaluation import print_summary, score_summary
-    from lflc_weka.rules import parse_threshold
-
     measures = _measures(given, form)
     convention = _convention(given, form)
     _, model = read_model(model_path, given["trust"])
@@ -97,8 +92,6 @@ def score(model_path: Path, path: Path, form: str, **given: Any) -> None:
 
 
 def _measures(given: options.Options, form: str) -> dict[str, Measure]:
-    from lflc_weka.evaluation.registry import choose_measures, require_per_label
-
     default = "all" if form == "mulan" or given["per_label"] else "paper"
     measures = choose_measures(given["measures"] or default)
     if given["per_label"]:

@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -10,9 +10,10 @@ from click.core import ParameterSource
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
 from lflc_weka.cli.reading import reading
-
-if TYPE_CHECKING:
-    from lflc_weka.experiments.results import Results
+lazy from lflc_weka.evaluation.assignments import parse_grid
+lazy from lflc_weka.experiments.plan import Plan
+lazy from lflc_weka.experiments.results import Results
+lazy from lflc_weka.experiments.runner import failure_lines
 
 NOT_SETTINGS = ("parameters", "base", "threshold", "tune", "jobs", "scheduler")
 
@@ -34,9 +35,6 @@ def experiment(context: click.Context, paths: tuple[Path, ...], algorithms: tupl
     --flip-labels also take several. Each result is kept, and a second run adds only the missing ones. A learner may
     also be any scikit-learn estimator, a MEKA command line, or mulan:NAME.
     """
-    from lflc_weka.evaluation.assignments import parse_grid
-    from lflc_weka.experiments.plan import Plan
-
     # Only what was typed is passed on, since a default must not override the TOML file.
     typed = [name for name in given if context.get_parameter_source(name) is not ParameterSource.DEFAULT]
     settings = {name: given[name] for name in typed if name not in NOT_SETTINGS}
@@ -52,8 +50,6 @@ def experiment(context: click.Context, paths: tuple[Path, ...], algorithms: tupl
 
 
 def say_outcome(results: Results) -> None:
-    from lflc_weka.experiments.runner import failure_lines
-
     for line in failure_lines(results.failures):
         click.echo(f"Error: {line}", err=True)
     counts = f"{results.ran} trials ran, {results.reused} were reused, {len(results.failures)} failed"

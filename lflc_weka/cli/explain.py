@@ -1,17 +1,21 @@
 """`lflc explain`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from lflc_weka.cli import options
 from lflc_weka.cli.reading import load_data, reading, reading_arguments
-
-if TYPE_CHECKING:
-    from lflc_weka.model import Model
-    from lflc_weka.reports.document import TextTable
+lazy from lflc_weka.learners.files import read_model
+lazy from lflc_weka.model import Model
+lazy from lflc_weka.reports import explanation, label_trees
+lazy from lflc_weka.reports.document import TextTable
+lazy from lflc_weka.reports.explanation import reason_tables
+lazy from lflc_weka.reports.label_pictures import write_pictures
+lazy from lflc_weka.reports.reasons import explain_row
+lazy from lflc_weka.reports.terminal import print_table
 
 
 @click.command()
@@ -31,9 +35,6 @@ def explain(context: click.Context, model_path: Path, path: Path | None, form: s
     Without options it shows the label trees, and each label's cutoff. Rows count from 1, without the header.
     --xml and --labels are needed only by a model that was fitted on bare arrays.
     """
-    from lflc_weka.learners.files import read_model
-    from lflc_weka.reports import explanation, label_trees
-
     _check_usage(context, path, form, given)
     _, model = read_model(model_path, given["trust"])
     if path:
@@ -47,8 +48,6 @@ def explain(context: click.Context, model_path: Path, path: Path | None, form: s
         click.echo(label_trees.model_trees_text(model))
         _print([explanation.labels_table(model)])
     if given["output"]:
-        from lflc_weka.reports.label_pictures import write_pictures
-
         names = write_pictures(model, given["output"], protected=[model_path, path])
         click.echo(f"Wrote {', '.join(names)} to {given['output']}", err=True)
 
@@ -66,9 +65,6 @@ def _check_usage(context: click.Context, path: Path | None, form: str, given: di
 
 
 def _row_tables(model: Model, path: Path, given: dict[str, Any]) -> list[TextTable]:
-    from lflc_weka.reports.explanation import reason_tables
-    from lflc_weka.reports.reasons import explain_row
-
     data = load_data(path, given, like=model.schema)
     row = given["row"] - 1
     tables = reason_tables(explain_row(model, data, row, given["top"], given["label"]))
@@ -78,8 +74,6 @@ def _row_tables(model: Model, path: Path, given: dict[str, Any]) -> list[TextTab
 
 
 def _print(tables: list[TextTable]) -> None:
-    from lflc_weka.reports.terminal import print_table
-
     for table in tables:
         print_table(table)
         click.echo()

@@ -10,6 +10,13 @@ import click
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
 from lflc_weka.cli.reading import load_data, reading
+lazy from lflc_weka.bridge import jvm
+lazy from lflc_weka.experiments import crosscheck as checking
+lazy from lflc_weka.experiments.json_files import json_ready
+lazy from lflc_weka.plugin import package
+lazy from lflc_weka.plugin.doctor import examine
+lazy from lflc_weka.reports.crosscheck import crosscheck_table
+lazy from lflc_weka.reports.terminal import print_table
 
 weka_home = click.option(
     "--weka-home", type=options.NEW_FOLDER, help="Weka's home. By default WEKA_HOME or ~/wekafiles."
@@ -31,14 +38,7 @@ def crosscheck(context: click.Context, path: Path, folds: int, form: str, **give
     Stock Weka is always checked, and MEKA and MULAN if you say where they are. A check fails, and the exit status is
     1, if a row's scores differ by more than the tolerance for a reason other than a tie or a known fault of MULAN.
     """
-    from lflc_weka.bridge import jvm
-
     jvm.start_early()
-    from lflc_weka.experiments import crosscheck as checking
-    from lflc_weka.experiments.json_files import json_ready
-    from lflc_weka.reports.crosscheck import crosscheck_table
-    from lflc_weka.reports.terminal import print_table
-
     data = load_data(path, given)
     classpath = options.classpath(given)
     with progress("Checks") as report:
@@ -72,8 +72,6 @@ def plugin() -> None:
 )
 def build(output: Path) -> None:
     """Write the plugin to a file."""
-    from lflc_weka.plugin import package
-
     package.build(output)
     click.echo(f"Wrote {output}", err=True)
 
@@ -83,8 +81,6 @@ def build(output: Path) -> None:
 @options.meka_home
 def install(weka_home: Path | None, meka_home: Path | None) -> None:
     """Install the plugin for Weka, and in a MEKA folder if one is given."""
-    from lflc_weka.plugin import package
-
     for path in package.install(weka_home, meka_home):
         click.echo(f"Wrote {path}", err=True)
 
@@ -98,8 +94,6 @@ def doctor(context: click.Context, weka_home: Path | None, **given: Any) -> None
 
     The exit status is 1 if Java or a library does not work, or if every run would have to compile its code again.
     """
-    from lflc_weka.plugin.doctor import examine
-
     findings = list(examine(weka_home, options.classpath(given)))
     for finding in findings:
         click.echo(f"{finding.subject:<10}{finding.state:<10}{finding.detail}")

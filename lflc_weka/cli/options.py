@@ -4,14 +4,18 @@ import os
 from collections.abc import Callable
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lflc_weka.evaluation.conventions import CONVENTIONS
-
-if TYPE_CHECKING:
-    from lflc_weka.evaluation.recipe import Recipe
+lazy from lflc_weka.bridge import jvm
+lazy from lflc_weka.data import label_columns
+lazy from lflc_weka.data import output as files
+lazy from lflc_weka.evaluation.assignments import parse_grid, parse_values
+lazy from lflc_weka.evaluation.recipe import Recipe
+lazy from lflc_weka.experiments.grid import DEFAULT_LEARNER, LearnerGrid, SharedChoices, single_recipe
+lazy from lflc_weka.experiments.plan import java_classpath
 
 type Command = Callable[..., Any]
 Options = dict[str, Any]
@@ -144,8 +148,6 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the trials 
 
 def parameter_grid(options: Options) -> dict[str, list[Any]]:
     """The values of -p, --base and --threshold."""
-    from lflc_weka.evaluation.assignments import parse_grid, parse_values
-
     grid = parse_grid(options["parameters"])
     for name in ("base", "threshold"):
         if options.get(name) is not None:
@@ -155,9 +157,6 @@ def parameter_grid(options: Options) -> dict[str, list[Any]]:
 
 def recipe(options: Options) -> Recipe:
     """The one learner that the options name."""
-    from lflc_weka.evaluation.assignments import parse_grid
-    from lflc_weka.experiments.grid import DEFAULT_LEARNER, LearnerGrid, SharedChoices, single_recipe
-
     algorithms = options["algorithms"] or [DEFAULT_LEARNER]
     if len(algorithms) > 1:
         raise click.UsageError("This command takes one learner. `lflc experiment` compares several.")
@@ -168,8 +167,6 @@ def recipe(options: Options) -> Recipe:
 
 def recipe_starting_java(options: Options) -> Recipe:
     """``recipe``, for a command that trains it. If that needs the JVM, it starts meanwhile on another core."""
-    from lflc_weka.bridge import jvm
-
     # The default learner is known to need it even before the slow imports that any other takes to tell.
     if not any(options[name] for name in ("algorithms", "base", "parameters", "tune")):
         jvm.start_early()
@@ -181,14 +178,9 @@ def recipe_starting_java(options: Options) -> Recipe:
 
 def classpath(options: Options) -> str | None:
     """What --meka-home and --classpath name or, without either, MEKA_HOME."""
-    from lflc_weka.experiments.plan import java_classpath
-
     home = options["meka_home"] or (None if options["classpath"] else os.environ.get("MEKA_HOME"))
     return java_classpath(home, options["classpath"])
 
 
 def protect_data(output: Path, data_path: Path, *others: Path | None) -> None:
-    from lflc_weka.data import label_columns
-    from lflc_weka.data import output as files
-
     files.protect_inputs(output, [data_path, label_columns.xml_beside(data_path), *others])

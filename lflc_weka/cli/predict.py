@@ -8,6 +8,10 @@ import click
 from lflc_weka.cli import options
 from lflc_weka.cli.reading import DATA_OR_PIPE, reading, reading_arguments
 from lflc_weka.errors import LflcError
+lazy from lflc_weka.data.output import protect_inputs
+lazy from lflc_weka.learners.files import read_model
+lazy from lflc_weka.reports.predictions import predict_file
+lazy from lflc_weka.rules import parse_threshold
 
 
 @click.command()
@@ -43,11 +47,6 @@ def predict(
     chosen = [name for name, is_given in forms.items() if is_given]
     if len(chosen) > 1:
         raise LflcError(f"{' and '.join(chosen)} each ask for another form of output; give one of them")
-
-    from lflc_weka.data.output import protect_inputs
-    from lflc_weka.learners.files import read_model
-    from lflc_weka.reports.predictions import predict_file
-    from lflc_weka.rules import parse_threshold
 
     if output:
         protect_inputs(output, [model_path, given["xml"]])

@@ -7,6 +7,10 @@ from datetime import timedelta
 from time import monotonic
 
 import click
+lazy from rich import progress as bars
+lazy from rich.console import Console
+
+lazy from lflc_weka.reports.terminal import printable
 
 LOG_SECONDS = 5
 
@@ -20,8 +24,6 @@ class _Log:
         self.last_printed = self.start
 
     def __call__(self, done: int, total: int, last: str) -> None:
-        from lflc_weka.reports.terminal import printable
-
         is_due = done in (1, total) or monotonic() - self.last_printed > LOG_SECONDS
         if not done or not is_due:
             return
@@ -32,11 +34,6 @@ class _Log:
 
 class _Bar:
     def __init__(self, description: str) -> None:
-        from rich import progress as bars
-        from rich.console import Console
-
-        from lflc_weka.reports.terminal import printable
-
         self.start = monotonic()
         self.display = bars.Progress(
             bars.SpinnerColumn(),

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lflc_weka.cli.options import FILE, Options, together
-
-if TYPE_CHECKING:
-    from lflc_weka.data.dataset import Dataset
-    from lflc_weka.data.schema import Schema
+lazy from lflc_weka.data.choices import Choices
+lazy from lflc_weka.data.dataset import Dataset
+lazy from lflc_weka.data.loading import load_dataset, load_scored
+lazy from lflc_weka.data.names import folded, listed
+lazy from lflc_weka.data.schema import Schema
 
 DATA_OR_PIPE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 MOST_NAMES = 20
@@ -48,11 +49,6 @@ def load_data(
 
     With ``like``, the training data, the columns are matched to it. Rows that are ``scored`` must have its labels.
     """
-    from lflc_weka.data.choices import Choices
-    from lflc_weka.data.dataset import Dataset
-    from lflc_weka.data.loading import load_dataset, load_scored
-    from lflc_weka.data.names import folded, listed
-
     if given.get("xml") and given.get("labels"):
         click.echo(f"--labels decides which columns are the labels, and not {given['xml']}.", err=True)
     arguments = reading_arguments(given)

@@ -6,6 +6,9 @@ from typing import Any
 import click
 
 from lflc_weka.cli import options
+lazy from lflc_weka.evaluation.assignments import parse_value
+lazy from lflc_weka.reports.report import report as make_report
+lazy from lflc_weka.reports.terminal import print_sections
 
 
 @click.command()
@@ -39,10 +42,6 @@ def report(sources: tuple[str, ...], measures: str | None, rename: tuple[str, ..
     A source is an experiment's folder, or a result file of Weka's Experimenter or MEKA; a label goes before its
     learners' names. This writes report.html, report.md, report.tex, tables/ and figures/.
     """
-    from lflc_weka.evaluation.assignments import parse_value
-    from lflc_weka.reports.report import report as make_report
-    from lflc_weka.reports.terminal import print_sections
-
     if not all("=" in pair for pair in rename):
         raise click.UsageError("--rename takes OLD=NEW.")
     new_names = dict(pair.split("=", 1) for pair in rename)

@@ -8,6 +8,8 @@ import click
 from lflc_weka.cli import options
 from lflc_weka.cli.experiment import say_outcome
 from lflc_weka.cli.progress import progress
+lazy from lflc_weka.reports.reproduction import reproduce as run_paper
+lazy from lflc_weka.reports.terminal import print_sections
 
 
 @click.command()
@@ -34,9 +36,6 @@ def reproduce(context: click.Context, paper: str, output: Path, jobs: int | None
 
     It runs on whichever of the paper's data sets are at hand, resumes like an experiment, and writes a report.
     """
-    from lflc_weka.reports.reproduction import reproduce as run_paper
-    from lflc_weka.reports.terminal import print_sections
-
     with progress("Trials") as show_progress:
         done = run_paper(paper, output, n_jobs=jobs, progress=show_progress, **given)
     say_outcome(done.results)

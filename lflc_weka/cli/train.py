@@ -8,6 +8,10 @@ import click
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
 from lflc_weka.cli.reading import load_data, reading
+lazy from lflc_weka.data.output import atomic_file, protect_others
+lazy from lflc_weka.evaluation.assignments import options_text
+lazy from lflc_weka.learners.files import save_model
+lazy from lflc_weka.reports.evaluation import fallback_notes
 
 
 @click.command()
@@ -20,11 +24,6 @@ from lflc_weka.cli.reading import load_data, reading
 def train(path: Path, output: Path, join: Path | None, **given: Any) -> None:
     """Fit a learner on all rows, and save the model."""
     recipe = options.recipe_starting_java(given)
-    from lflc_weka.data.output import atomic_file, protect_others
-    from lflc_weka.evaluation.assignments import options_text
-    from lflc_weka.learners.files import save_model
-    from lflc_weka.reports.evaluation import fallback_notes
-
     options.protect_data(output, path, join, given["xml"])
     protect_others(output, b"model.json")
     if recipe.name:

@@ -8,6 +8,7 @@ import click
 from lflc_weka.cli import options
 from lflc_weka.cli.progress import progress
 from lflc_weka.cli.reading import load_data, reading
+lazy from lflc_weka.reports.label_files import write_label_files
 
 
 @click.command()
@@ -24,8 +25,6 @@ def transform(path: Path, output: Path, test: Path | None, **given: Any) -> None
 
     The label is the last attribute. A test file is mapped by the training centres, into NAME.test.arff.
     """
-    from lflc_weka.reports.label_files import write_label_files
-
     learner = options.recipe(given).build(given["seed"], given["jobs"] or -1)
     data = load_data(path, given)
     test_data = load_data(test, given, like=data) if test else None

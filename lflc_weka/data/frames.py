@@ -22,6 +22,7 @@ from lflc_weka.data.table import Attribute, Table
 from lflc_weka.data.units import UNRECORDED, unit_of
 from lflc_weka.errors import LflcError, excerpt
 from lflc_weka.numerics.matrices import Matrix, to_dense
+lazy from lflc_weka.data.frame_reader import column_table, frame_table
 
 _X = Path("X")
 _Y = Path("Y")
@@ -100,8 +101,6 @@ def _feature_table(X: Any, like: Schema | None) -> Table:
             names = [str(name) for name in X.columns]
             check_names(_X, names, [None] * len(names))
             return matrix_table(_X, [Part(values, np.empty((len(values), 0)))], names, [])
-    from lflc_weka.data.frame_reader import frame_table
-
     return frame_table(X, Choices(like=like, labelled=False), _X)
 
 
@@ -136,8 +135,6 @@ def _label_table(Y: Any, names: Sequence[str] | None) -> Table:
             raise LflcError(f"Y has {matrix.shape[1]} labels, and the training data had {len(names)}")
         no_features = matrix[:, :0]
         return matrix_table(_Y, [Part(no_features, matrix)], [], names or numbered_labels(matrix.shape[1]))
-    from lflc_weka.data.frame_reader import column_table, frame_table
-
     # With a schema that has no features, every column is kept as it is written.
     as_written = Choices(like=Schema((), ()))
     if has_names:

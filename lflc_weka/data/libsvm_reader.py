@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+lazy from sklearn.datasets import load_svmlight_file
 
 from lflc_weka.data import limits
 from lflc_weka.data.choices import Choices
@@ -130,8 +131,6 @@ def _in_order(text: str) -> str:
 
 
 def _parse(texts: list[str], sizes: _Sizes | None) -> Part:
-    from sklearn.datasets import load_svmlight_file
-
     content = "\n".join(text if text.strip() else "0:0" for text in texts).encode()
     X, label_lists = load_svmlight_file(io.BytesIO(content), multilabel=True, zero_based=True)
     X.eliminate_zeros()

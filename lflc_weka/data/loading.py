@@ -19,6 +19,7 @@ from lflc_weka.data.names import folded, listed
 from lflc_weka.data.schema import Schema
 from lflc_weka.data.table import Table
 from lflc_weka.errors import LflcError, excerpt, spelled
+lazy from lflc_weka.data.frame_reader import frame_table
 
 FilePath = str | PathLike[str]
 
@@ -143,8 +144,6 @@ def as_names(names: Sequence[str]) -> tuple[str, ...]:
 def _open(source: FilePath | Any, choices: Choices, encoding: str | None) -> Table:
     if isinstance(source, str | PathLike):
         return open_table(Path(source), choices, encoding)
-    from lflc_weka.data.frame_reader import frame_table
-
     if encoding is not None:
         raise LflcError("A data frame has no encoding to name")
     return frame_table(source, choices)

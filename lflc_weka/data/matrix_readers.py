@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+lazy import scipy.io
 
 from lflc_weka.data import limits
 from lflc_weka.data.choices import Choices
@@ -44,8 +45,6 @@ class _Variables(NamedTuple):
 
 
 def matlab_table(source: Source, choices: Choices) -> Table:
-    import scipy.io
-
     with source.seekable() as stream, reading_as(source.path, "a MATLAB file"):
         check_matlab_layout(source.path, stream.read())
         listing = {name: (shape, kind) for name, shape, kind in scipy.io.whosmat(stream)}

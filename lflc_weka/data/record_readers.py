@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.parquet
 
 from lflc_weka.data import limits
 from lflc_weka.data.cells import array_of
@@ -18,8 +19,6 @@ from lflc_weka.errors import file_error
 
 
 def parquet_table(source: Source, choices: Choices) -> Table:
-    import pyarrow.parquet
-
     with source.seekable() as stream, reading_as(source.path, "a Parquet file"):
         # Arrow opens a plain file itself, and keeps it open while the rows are streamed.
         content = source.path if source.is_plain_file else pa.BufferReader(stream.read())

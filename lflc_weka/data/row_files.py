@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
+lazy import pyarrow as pa
+lazy import pyarrow.parquet
+
 from lflc_weka.data.table import INTEGER, Attribute
 from lflc_weka.data.tags import join_tags
 from lflc_weka.data.text import HEAD_BYTES
@@ -136,16 +139,11 @@ class ParquetFile(_TypedFile):
     _TITLE_KEY = b"lflc-weka"
 
     def start(self) -> None:
-        import pyarrow as pa
-        import pyarrow.parquet
-
         fields = [(column.name, _arrow_type(column)) for column in self.columns]
         self.schema = pa.schema(fields, metadata={self._TITLE_KEY: self.title})
         self.writer = pyarrow.parquet.ParquetWriter(self.stream, self.schema, write_page_checksum=True)
 
     def write(self, rows: Sequence[OutputRow]) -> None:
-        import pyarrow as pa
-
         self.writer.write_table(pa.table(self._typed_columns(rows), schema=self.schema))
 
     def close(self) -> None:
@@ -153,9 +151,6 @@ class ParquetFile(_TypedFile):
 
     @classmethod
     def title_of(cls, path: Path) -> str:
-        import pyarrow as pa
-        import pyarrow.parquet
-
         try:
             metadata = pyarrow.parquet.read_schema(path).metadata or {}
         except pa.ArrowException, OSError:
@@ -164,8 +159,6 @@ class ParquetFile(_TypedFile):
 
 
 def _arrow_type(column: Attribute) -> Any:
-    import pyarrow as pa
-
     if _is_tag_column(column):
         return pa.list_(pa.string())
     if column.spelling == INTEGER or column.values == ZERO_OR_ONE:

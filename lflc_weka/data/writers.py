@@ -8,6 +8,7 @@ from typing import IO, Any
 from lflc_weka.data.arff_syntax import quote
 from lflc_weka.data.table import Attribute
 from lflc_weka.numerics.matrices import Matrix
+lazy from lflc_weka.data.arff_lines import matrix_lines
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -40,8 +41,6 @@ def write_arff_rows(stream: IO[str], rows: CellRows) -> None:
 def write_arff_matrix(stream: IO[str], relation: str, attributes: Sequence[Attribute], table: Matrix) -> None:
     """Write numbers whose nominal values are named by their indices. Sparse rows stay sparse."""
     # Arrow is slow to import, and most commands that write rows write no matrix.
-    from lflc_weka.data.arff_lines import matrix_lines
-
     write_arff_header(stream, relation, attributes)
     stream.writelines(matrix_lines(table))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy from sklearn.feature_extraction.text import CountVectorizer
 
 from lflc_weka.numerics.matrices import Array, Matrix
 from lflc_weka.state import TEXT, expect, floats, list_of, stored
@@ -39,8 +40,6 @@ def terms_of(text: str) -> list[str]:
 
 
 def _counter(**options: Any) -> Any:
-    from sklearn.feature_extraction.text import CountVectorizer
-
     return CountVectorizer(analyzer=terms_of, dtype=np.float64, **options)
 
 

@@ -1,7 +1,7 @@
 """Measure a prediction."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -13,10 +13,8 @@ from lflc_weka.evaluation.answers import Answers
 from lflc_weka.evaluation.conventions import check_convention
 from lflc_weka.evaluation.registry import Measure, MeasureChoice, choose_measures
 from lflc_weka.numerics.matrices import Array
-
-if TYPE_CHECKING:
-    from lflc_weka.data.dataset import Dataset
-    from lflc_weka.model import Model
+lazy from lflc_weka.data.dataset import Dataset
+lazy from lflc_weka.model import Model
 
 
 class Measured(NamedTuple):

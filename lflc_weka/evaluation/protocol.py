@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.sparse.csgraph import connected_components
 
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.errors import LflcError, argument_error, excerpt, file_error
@@ -167,8 +168,6 @@ def _without_seen_twins(split: Split, twins: Array) -> Split:
 
 def _united(twins: Array, groups: Array) -> Array:
     """Groups so large that they part neither the given ones nor copies of a row."""
-    from scipy.sparse.csgraph import connected_components
-
     _, first_rows, member_of = np.unique(groups, return_index=True, return_inverse=True)
     rows = np.arange(len(twins))
     sources = np.concatenate([rows, rows])

@@ -13,6 +13,7 @@ from lflc_weka.evaluation.measures import measure
 from lflc_weka.evaluation.registry import Measure, choose_measures
 from lflc_weka.learners.core.foreign import estimator_prediction
 from lflc_weka.model import Model
+lazy from lflc_weka.learners.core.inputs import labels_for
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,6 @@ class _Scorer:
 
 def _in_the_models_order(estimator: Any, y: Any, row_count: int) -> Any:
     """Our estimators also take tags, and labels by name, and their model knows which column each one has."""
-    from lflc_weka.learners.core.inputs import labels_for
-
     last_step = estimator[-1] if hasattr(estimator, "steps") else estimator
     model = getattr(last_step, "model_", None)
     if not isinstance(model, Model):

@@ -11,6 +11,7 @@ from lflc_weka.evaluation.arguments import check_share, check_whole
 from lflc_weka.evaluation.weka_order import JavaRandom
 from lflc_weka.evaluation.weka_splits import java_folds, weka_classes, weka_holdout
 from lflc_weka.numerics.matrices import Array, Matrix, to_dense
+lazy from lflc_weka.data.frames import labels_of
 
 DEFAULT_REPEATS = 10
 DEFAULT_TRAIN_FRACTION = 0.5
@@ -101,8 +102,6 @@ class Splitter:
         elif y is None:
             raise LflcError(f"{self.method} splits depend on the labels, so give y")
         else:
-            from lflc_weka.data.frames import labels_of
-
             Y, _ = labels_of(y)
         for split in self.splits(Y, None if groups is None else np.asarray(groups)):
             yield split.train, split.test

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import pandas as pd
 
 from lflc_weka.errors import LflcError
 from lflc_weka.evaluation.assignments import options_text, value_text
@@ -15,9 +17,6 @@ from lflc_weka.evaluation.registry import Measure, MeasureChoice, choose_measure
 from lflc_weka.experiments.scores import StoredScores
 from lflc_weka.prediction import Prediction
 from lflc_weka.rules import Rule, Threshold, fixed_rule
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -160,8 +159,6 @@ class Results(Sequence[Result]):
         per_label : bool, default=False
             Give each label's value instead, for the measures that average over labels.
         """
-        import pandas as pd
-
         chosen = choose_measures(measures)
         finished = [result for result in current_results(self) if result.measures]
         names = learner_names(self)

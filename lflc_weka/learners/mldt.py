@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from lflc_weka.learners.core.learner import Learner
 from lflc_weka.learners.core.parameters import NOT_NEGATIVE, learner, optional, parameter, whole
@@ -100,8 +101,6 @@ class MLDT(Learner):
         return MLDTModel(splits, counts / sizes[:, None])
 
     def _grow(self, training: Training) -> Splits:
-        from sklearn.tree import DecisionTreeClassifier
-
         grower = DecisionTreeClassifier(
             criterion="entropy", min_samples_leaf=self.min_leaf, max_depth=self.max_depth, random_state=training.seed
         )

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+lazy from sklearn.exceptions import ConvergenceWarning
 
 from lflc_weka.learners.core.learner import Learner
 from lflc_weka.learners.core.parameters import POSITIVE, learner, parameter
@@ -65,8 +66,6 @@ class RankSVM(Learner):
         relevant, irrelevant = _sides(training)
         ranker = solve_ranking(X, relevant, irrelevant, self.C, generator(training.seed))
         if not ranker.converged:
-            from sklearn.exceptions import ConvergenceWarning
-
             message = "Rank-SVM stopped short of its optimum; try scale=robust or a lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
 

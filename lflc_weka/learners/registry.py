@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from lflc_weka.errors import LflcError, suggestion
-
-if TYPE_CHECKING:
-    from lflc_weka.learners.core.learner import Learner
+lazy from lflc_weka.learners.core.learner import Learner
 
 PLACES = {
     "lflc": "lflc:LFLC",

@@ -5,6 +5,8 @@ import inspect
 from collections import defaultdict
 from typing import Any, Self
 
+lazy from sklearn.base import clone
+
 from lflc_weka.errors import LflcError, suggestion
 
 
@@ -79,7 +81,5 @@ def _copy_unfitted(value: Any) -> Any:
     if isinstance(value, Parameterised):
         return value.copy_unfitted()
     if _has_parameters(value):
-        from sklearn.base import clone
-
         return clone(value)
     return copy.deepcopy(value)

@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 from threadpoolctl import LibController, ThreadpoolController
+lazy from joblib import cpu_count  # it knows containers' quotas
 
 _this_thread = threading.local()
 """In a thread of ``thread_map``, its ``pool``."""
@@ -17,8 +18,6 @@ _this_thread = threading.local()
 
 @cache
 def _cores() -> int:
-    from joblib import cpu_count  # it knows containers' quotas
-
     return int(cpu_count())
 
 

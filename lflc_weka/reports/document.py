@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil, isnan
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas
-    from matplotlib.figure import Figure
+lazy import pandas
+lazy from matplotlib.figure import Figure
 
 FEWEST_DECIMALS = 3
 MOST_DECIMALS = 8
@@ -50,8 +48,6 @@ class TextTable:
 
     def to_frame(self) -> pandas.DataFrame:
         """The entries as they are printed, in a pandas data frame."""
-        import pandas
-
         frame = pandas.DataFrame([list(map(str, row)) for row in self.rows + self.footer], columns=self.header)
         return frame.set_index(self.header[: self.text_columns])
 

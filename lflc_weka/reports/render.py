@@ -14,6 +14,7 @@ from lflc_weka.data.writers import file_stems
 from lflc_weka.reports.document import Best, Picture, Section, TextTable
 from lflc_weka.reports.markup import latex, markdown, typeset_length
 from lflc_weka.reports.terminal import plain_text
+lazy from lflc_weka.reports.drawing import save_figure
 
 MARK = "Written by lflc report"
 FORMATS = ("md", "tex", "html")
@@ -70,8 +71,6 @@ class Report:
 
     def write(self, folder: str | Path) -> None:
         """Write report.html, report.md, report.tex, tables/ and figures/, in place of an earlier report."""
-        from lflc_weka.reports.drawing import save_figure
-
         folder = Path(folder)
         table_files = {folder / "tables" / f"{name}.tex": table for name, table in self.tables.items()}
         for path in [*(folder / f"report.{suffix}" for suffix in FORMATS), *table_files]:

@@ -8,6 +8,7 @@ solver stops: least squares.
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.sparse.linalg import LinearOperator, cg
 
 from lflc_weka.numerics.matrices import Array, Matrix, column_means
 from lflc_weka.svm.calibration import FOLDS
@@ -51,8 +52,6 @@ def _by_elimination(centred: Array, target: Array, folds: Array) -> Array:
 
 def _by_gradients(Z: Matrix, mean: Array, target: Array, folds: Array) -> Array:
     """The same by conjugate gradients, for rows that are sparse or wide. They are centred without being changed."""
-    from scipy.sparse.linalg import LinearOperator, cg
-
     shape = (Z.shape[1], FOLDS + 1)
     is_fitted = folds[:, None] != np.arange(FOLDS + 1)
     transposed = Z.T

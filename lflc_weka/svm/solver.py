@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, sparse
+lazy from sklearn.exceptions import ConvergenceWarning
 
 from lflc_weka.numerics import memory
 from lflc_weka.numerics.compiled import in_place
@@ -100,8 +101,6 @@ def solve(Z: Matrix, y: Array, C: float = 1.0, folds: Array = _NO_FOLDS, start: 
             solution.weights = (fitter.signs * solution.alpha) @ centred
         solution.bias = float(solution.values.sum() / len(Z) - solution.weights @ mean)
     if not fitter.converged:
-        from sklearn.exceptions import ConvergenceWarning
-
         warnings.warn("An SVM stopped short of its optimum; try scale=robust.", ConvergenceWarning, stacklevel=2)
     return solution
 

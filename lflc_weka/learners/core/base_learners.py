@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from sklearn.exceptions import ConvergenceWarning
 
 from lflc_weka.bridge import jvm, smo
 from lflc_weka.bridge.classifier import WekaClassifier, template
@@ -84,8 +85,6 @@ class SVMBase(NamedTuple):
         finished = smo.finish(problem.Z, problem.y, solution.alpha, self.C, MAX_WEKA_STEPS)
         if finished:
             return Linear(finished.weights, finished.bias)
-        from sklearn.exceptions import ConvergenceWarning
-
         message = (
             "Weka's SMO did not settle on such badly scaled features, so Python's solution stands. Try scale=robust"
         )

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
+lazy import narwhals
 
 from lflc_weka.data.dataset import Dataset
 from lflc_weka.data.frames import is_frame
@@ -105,8 +106,6 @@ class Estimator(ClassifierMixin, BaseEstimator, Learner):
 
     def predict_frame(self, X: Any, probabilities: bool = False) -> Any:
         """A frame with a column for each label, by name. It is of X's kind and has its index, if X is a frame."""
-        import narwhals
-
         values = self.predict_proba(X) if probabilities else self.predict(X)
         columns = dict(zip(self.label_names_, values.T))
         if not is_frame(X):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+lazy from sklearn.base import clone
 
 from lflc_weka import user_code
 from lflc_weka.errors import LflcError
@@ -17,8 +18,6 @@ from lflc_weka.prediction import CERTAIN, Prediction
 def unfitted_copy(estimator: Any) -> Any:
     if not hasattr(estimator, "get_params"):
         return copy.deepcopy(estimator)
-    from sklearn.base import clone
-
     return clone(estimator)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+lazy from sklearn.multioutput import MultiOutputRegressor
+
 from lflc_weka import user_code
 from lflc_weka.errors import LflcError
 from lflc_weka.features import IdentityMap
@@ -106,8 +108,6 @@ class OutsideLearner(Learner):
                 return OutsideModel(estimator, is_dense, labels)
             single = self._prepared_estimator(training.seed, threads=None)
             if _tags(single) and _tags(single).estimator_type == "regressor":
-                from sklearn.multioutput import MultiOutputRegressor
-
                 return OutsideModel(MultiOutputRegressor(single).fit(rows, training.labels_for_map()), is_dense, labels)
         return fit_network(
             training, IdentityMap(), independent(labels), ForeignBase(single, training.seed), self.n_jobs

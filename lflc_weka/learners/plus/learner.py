@@ -58,7 +58,7 @@ class LFLCPlus(Learner):
 
     display_name = "LFLC-plus"
     citation = "This package's own; docs/lflc-plus.md describes it"
-    revision = 3
+    revision = 2
     accepts_unknown = True
 
     def _learn(self, training: Training) -> PlusModel:

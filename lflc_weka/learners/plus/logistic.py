@@ -1,6 +1,7 @@
 """Logistic regression on a few inputs, with a ridge penalty and lower bounds on the weights."""
 
 import numpy as np
+lazy from scipy.optimize import lsq_linear  # slow to import, and no other learner needs it
 
 from lflc_weka.numerics.matrices import Array
 
@@ -52,7 +53,5 @@ def _bounded_step(hessian: Array, pull: Array, lowest: Array) -> Array:
     step = np.linalg.solve(hessian, pull)
     if (step >= lowest).all():
         return step
-    from scipy.optimize import lsq_linear  # slow to import, and no other learner needs it
-
     upper = np.linalg.cholesky(hessian).T
     return lsq_linear(upper, np.linalg.solve(upper.T, pull), (lowest, np.inf), method="bvls").x
