@@ -14,7 +14,7 @@ import psutil
 from lflc_weka.errors import LflcError
 
 GIB = 2**30
-PYTHON_BYTES = 0.19 * GIB
+PYTHON_BYTES = 0.22 * GIB
 """The interpreter, its libraries and the compiled loops."""
 OWN_GROUPS = Path("/proc/self/cgroup")
 GROUP_ROOT = Path("/sys/fs/cgroup")
