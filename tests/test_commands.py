@@ -44,12 +44,14 @@ def test_without_java_the_error_names_the_way_out(toy):
     assert "Hamming loss" in run(sys.executable, "-c", script, "evaluate", toy, "--base", "native").stdout
 
 
-def test_help_and_info_load_nothing_that_they_do_not_need(toy):
+def test_commands_load_nothing_that_they_do_not_need(toy):
     def imported(*arguments):
         return run(sys.executable, "-X", "importtime", "-m", "lflc_weka", *arguments).stderr
 
     assert "numpy" not in imported("--help")
     assert not any(name in imported("info", toy) for name in ("jpype", "numba", "sklearn"))
+    evaluating = imported("evaluate", toy, "--repeats", "1")
+    assert not any(name in evaluating for name in ("matplotlib", "pandas", "sklearn"))
 
 
 def test_no_command_overwrites_its_input(toy, model):

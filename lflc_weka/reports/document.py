@@ -7,6 +7,9 @@ from math import ceil, isnan
 lazy import pandas
 lazy from matplotlib.figure import Figure
 
+type Drawing = Callable[[], Figure]
+"""A dataclass evaluates its annotations, and without the alias that would import matplotlib."""
+
 FEWEST_DECIMALS = 3
 MOST_DECIMALS = 8
 # The space between two columns, in characters.
@@ -97,7 +100,7 @@ class Picture:
 
     name: str
     caption: str
-    draw: Callable[[], Figure]
+    draw: Drawing
 
 
 @dataclass
