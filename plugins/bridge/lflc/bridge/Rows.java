@@ -54,6 +54,7 @@ public final class Rows {
   }
 
   static Instances read(Instances header, DoubleBuffer in) {
+    Garbage.collectIfPiledUp();
     int count = (int) in.get();
     boolean sparse = in.get() != 0;
     double[] classes = next(in, count);
